@@ -39,14 +39,14 @@ void require_size(size_t size) {
 
 [[noreturn]] void refuse_free(void* pointer, const char* name, bool on_device) {
   const std::optional<Block> block = block_of(pointer);
-  if (!block)
-    refuse(ACL_ERROR_RT_PARAM_INVALID, "%s %p was freed already, or never allocated", name, pointer);
+  if (!block) refuse_misuse(pointer, format("%s %p was freed already, or never allocated", name, pointer));
   if (block->on_device != on_device) {
-    refuse(ACL_ERROR_RT_PARAM_INVALID, "%s %p is %s", name, pointer,
-           on_device ? "host memory: use aclrtFreeHost" : "device memory: use aclrtFree");
+    refuse_misuse(nullptr,
+                  format("%s %p is %s", name, pointer,
+                         on_device ? "host memory: use aclrtFreeHost" : "device memory: use aclrtFree"));
   }
-  refuse(ACL_ERROR_RT_PARAM_INVALID, "%s %p is %" PRIuPTR " bytes past the start of its allocation", name,
-         pointer, reinterpret_cast<uintptr_t>(pointer) - block->begin);
+  refuse_misuse(nullptr, format("%s %p is %" PRIuPTR " bytes past the start of its allocation", name, pointer,
+                                reinterpret_cast<uintptr_t>(pointer) - block->begin));
 }
 
 void require_within(const void* pointer, size_t count, const char* name, uint64_t Block::* limit) {
@@ -54,14 +54,14 @@ void require_within(const void* pointer, size_t count, const char* name, uint64_
   if (!block) return;
   const uint64_t offset = reinterpret_cast<uintptr_t>(pointer) - block->begin;
   if (count <= *block.*limit && offset <= *block.*limit - count) return;
-  refuse(ACL_ERROR_RT_PARAM_INVALID,
-         "%s: %zu bytes at offset %" PRIu64 " run past a %s allocation of %" PRIu64 " bytes", name, count,
-         offset, block->on_device ? "device" : "host", block->size);
+  refuse_misuse(nullptr,
+                format("%s: %zu bytes at offset %" PRIu64 " run past a %s allocation of %" PRIu64 " bytes",
+                       name, count, offset, block->on_device ? "device" : "host", block->size));
 }
 
 }  // namespace
 
-void* allocate_on_device(int32_t device, size_t size) {
+void* allocate_on_device(int32_t device, size_t size, Origin origin) {
   require_size(size);
   const std::lock_guard lock(ledger().mutex);
   const Chip& chip = *settings().chip;
@@ -75,6 +75,7 @@ void* allocate_on_device(int32_t device, size_t size) {
   if (pointer == nullptr) refuse(ACL_ERROR_RT_MEMORY_ALLOCATION, "the host cannot reserve %zu bytes", size);
   ledger().on_device[pointer] = {device, rounded(size)};
   ledger().used[device] += rounded(size);
+  note_allocation(pointer, size, origin);
   return pointer;
 }
 
@@ -84,6 +85,7 @@ void free_on_device(void* pointer) {
   if (entry) ledger().used[entry.mapped().device] -= entry.mapped().bytes;
   lock.unlock();
   if (!entry) refuse_free(pointer, "devPtr", true);
+  note_release(pointer, current_api);
   global_memory::release(pointer);
 }
 
@@ -100,6 +102,7 @@ void* allocate_on_host(size_t size) {
   }
   const std::lock_guard lock(ledger().mutex);
   ledger().on_host[reinterpret_cast<uintptr_t>(pointer)] = size;
+  note_allocation(pointer, size, Origin::Pinned);
   return pointer;
 }
 
@@ -108,6 +111,7 @@ void free_on_host(void* pointer) {
   const bool known = ledger().on_host.erase(reinterpret_cast<uintptr_t>(pointer)) != 0;
   lock.unlock();
   if (!known) refuse_free(pointer, "hostPtr", false);
+  note_release(pointer, current_api);
   std::free(pointer);
 }
 
@@ -134,8 +138,8 @@ void require_writable(const void* pointer, size_t count, const char* name) {
 
 void require_allocated(const void* pointer, const char* name) {
   if (block_of(required(pointer, name))) return;
-  refuse(ACL_ERROR_RT_PARAM_INVALID, "%s %p is not device memory: it was freed, or never allocated", name,
-         pointer);
+  refuse_misuse(pointer,
+                format("%s %p is not device memory: it was freed, or never allocated", name, pointer));
 }
 
 }  // namespace ascendsim::acl

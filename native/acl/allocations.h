@@ -4,9 +4,11 @@
 #include <cstdint>
 #include <optional>
 
+#include "acl/host_checks.h"
+
 namespace ascendsim::acl {
 
-void* allocate_on_device(int32_t device, size_t size);
+void* allocate_on_device(int32_t device, size_t size, Origin origin = Origin::Device);
 void free_on_device(void* pointer);
 uint64_t free_device_bytes(int32_t device);
 

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <cstdio>
-#include <fstream>
 #include <mutex>
 #include <unordered_set>
 
 #include "acl/immortal.h"
+#include "machine/source_text.h"
 
 namespace ascendsim::acl {
 namespace {
@@ -25,17 +25,6 @@ class Printed {
 
 std::string place_of(const Location& location) { return location.file + ":" + std::to_string(location.line); }
 
-// The line's text without its indentation, or nothing if the file cannot be read.
-std::string source_of(const Location& location) {
-  std::ifstream file(location.file);
-  std::string text;
-  for (uint32_t line = 0; line < location.line; ++line) {
-    if (!std::getline(file, text)) return "";
-  }
-  text.erase(text.find_last_not_of(" \t\r") + 1);
-  return text.erase(0, text.find_first_not_of(" \t"));
-}
-
 std::string padded(std::string text, size_t width) {
   text.resize(width, ' ');
   return text;
@@ -47,7 +36,7 @@ std::string location_table(const std::vector<Location>& locations) {
   size_t place_width = 0;
   size_t source_width = 0;
   for (const Location& location : locations) {
-    sources.push_back(source_of(location));
+    sources.push_back(source_text(location.file, location.line));
     place_width = std::max(place_width, place_of(location).size());
     source_width = std::max(source_width, sources.back().size());
   }
@@ -90,8 +79,8 @@ std::string describe(const Finding& finding, std::string_view kernel) {
 }
 
 void print_finding(const Finding& finding, std::string_view kernel) {
-  if (finding.severity == Severity::Warning) {
-    std::string identity = finding.message;
+  if (!finding.is_fault()) {
+    std::string identity = finding.locations.empty() ? finding.message : name_of(finding.kind);
     for (const Location& location : finding.locations) identity += place_of(location);
     if (!immortal<Printed>().is_new(identity.append(kernel))) return;
   }

@@ -10,7 +10,7 @@ namespace ascendsim::acl {
 // A finding in the style of a compiler error. `kernel` is empty for a finding about host code.
 std::string describe(const Finding& finding, std::string_view kernel);
 
-// Prints on stderr. A warning that was printed before is left out.
+// Prints on stderr. What was printed before for the same lines is left out, unless it is a fault.
 void print_finding(const Finding& finding, std::string_view kernel);
 
 // Prints a kernel's output on stdout.

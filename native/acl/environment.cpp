@@ -20,7 +20,11 @@ std::string variable(const char* name) {
 Environment::Environment()
     : run_folder(variable("ASCENDSIM_RUN_DIR")),
       tally(!run_folder.empty() && variable("ASCENDSIM_TIMING") != "0"),
+      prints_findings(variable("ASCENDSIM_QUIET") != "1"),
+      finds_leaks(variable("ASCENDSIM_LEAK_CHECK") == "1"),
+      finds_unused(variable("ASCENDSIM_UNUSED_CHECK") == "1"),
       error(settings().error) {
+  suppressions = parse_suppressions(variable("ASCENDSIM_SUPPRESS"), error);
   const std::string count = variable("ASCENDSIM_DEVICES");
   if (count.empty()) return;
   const char* end = count.data() + count.size();

@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <string>
 
+#include "acl/suppression.h"
+
 namespace ascendsim::acl {
 
 inline constexpr int32_t kMaxDevices = 16;
@@ -13,7 +15,11 @@ struct Environment {
   int32_t devices = 1;     // ASCENDSIM_DEVICES
   std::string run_folder;  // ASCENDSIM_RUN_DIR: where records go; empty for nowhere
   bool tally;              // whether launches are counted for the records; ASCENDSIM_TIMING=0 says no
-  std::string error;       // one line if a variable is wrong, the machine's included
+  bool prints_findings;    // ASCENDSIM_QUIET=1 leaves that to whoever reads the records
+  bool finds_leaks;        // ASCENDSIM_LEAK_CHECK
+  bool finds_unused;       // ASCENDSIM_UNUSED_CHECK
+  std::vector<Suppression> suppressions;  // ASCENDSIM_SUPPRESS
+  std::string error;                      // one line if a variable is wrong, the machine's included
 };
 
 const Environment& environment();

@@ -41,9 +41,13 @@ Failure current_failure();
 // Keeps the message for aclGetRecentErrMsg, prints it unless it is quiet, and returns the code.
 aclError fail_call(const char* function, const Failure& failure);
 
+// The entry point that this thread called last.
+inline thread_local const char* current_api = "";
+
 // Runs the body of a C entry point.
 template <class Body>
 aclError api_call(const char* function, const Body& body) noexcept {
+  current_api = function;
   try {
     require_valid_environment();
     body();

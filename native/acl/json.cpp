@@ -38,6 +38,7 @@ std::string finding_json(const Finding& finding, std::string_view kernel) {
       .text("advice", finding.advice)
       .text("kernel", kernel)
       .text("cores", finding.cores)
+      .flag("fault", finding.is_fault())
       .str();
 }
 

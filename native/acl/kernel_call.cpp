@@ -6,6 +6,7 @@
 
 #include "acl/environment.h"
 #include "acl/failure.h"
+#include "acl/host_checks.h"
 #include "acl/reporting.h"
 #include "machine/global_memory.h"
 #include "machine/settings.h"
@@ -15,31 +16,38 @@ namespace {
 
 std::atomic<double> default_time_limit{0};
 
-const Finding* first_error(const LaunchResult& result) {
-  for (const Finding& finding : result.findings) {
-    if (finding.severity == Severity::Error) return &finding;
-  }
-  return nullptr;
+const Finding* first_fault(const LaunchResult& result) {
+  const auto found = std::ranges::find_if(result.findings, &Finding::is_fault);
+  return found == result.findings.end() ? nullptr : &*found;
 }
 
 LaunchResult run_and_report(Launch launch) {
   Tally tally;
   Observer* const observers[] = {&tally};
   if (environment().tally) launch.observers = observers;
+  // The late schedule follows the sanitizer's clocks.
+  sanitizer::Sanitizer sanitizer;
+  if (settings().check || settings().late_copies) launch.monitor = &sanitizer;
   LaunchResult result = ascendsim::run(launch);
+  std::erase_if(result.findings, is_suppressed);
   if (!result.output.empty()) print_output(result.output);
-  record_launch(launch, first_error(result) != nullptr, environment().tally ? &tally : nullptr);
+  record_launch(launch, first_fault(result) != nullptr, environment().tally ? &tally : nullptr);
   for (const Finding& finding : result.findings) report(finding, launch.kernel->name);
+  if (settings().check) note_launch(launch.kernel->name, launch.regions, std::move(sanitizer.uses()));
   return result;
 }
 
 }  // namespace
 
-void ReleaseDeviceCopy::operator()(void* pointer) const { global_memory::release(pointer); }
+void ReleaseDeviceCopy::operator()(void* pointer) const {
+  note_release(pointer, nullptr);
+  global_memory::release(pointer);
+}
 
 DeviceCopy reserve_on_device(size_t size) {
   DeviceCopy copy(global_memory::allocate(std::max<size_t>(size, 1)));
   if (!copy) refuse(ACL_ERROR_RT_MEMORY_ALLOCATION, "no memory for a launch's argument of %zu bytes", size);
+  note_allocation(copy.get(), std::max<size_t>(size, 1), Origin::Runtime);
   return copy;
 }
 
@@ -88,11 +96,12 @@ LaunchResult KernelCall::run() {
     const void* address = copies.emplace_back(copy_to_device(placeholder.data)).get();
     std::memcpy(&arguments_[placeholder.offset], &address, sizeof address);
   }
-  return run_and_report({&kernel(), block_dim_, arguments_.data(), time_limit_, tiling_key_});
+  return run_and_report(
+      {&kernel(), block_dim_, arguments_.data(), time_limit_, tiling_key_, {}, nullptr, regions_});
 }
 
 void KernelCall::throw_if_failed(const LaunchResult& result) const {
-  const Finding* error = first_error(result);
+  const Finding* error = first_fault(result);
   if (error == nullptr) return;
   aclError code = result.failed_on_cube ? ACL_ERROR_RT_AICORE_EXCEPTION : ACL_ERROR_RT_VECTOR_CORE_EXCEPTION;
   // On the board a deadlock lasts until the time-out.

@@ -51,6 +51,7 @@ class KernelCall {
   // Copies a block that is laid out as a struct of the kernel's parameters.
   void set_arguments(const void* block, size_t size);
   void add_placeholder(Placeholder placeholder) { placeholders_.push_back(std::move(placeholder)); }
+  void declare(Region region) { regions_.push_back(std::move(region)); }
   // 0 keeps the default.
   void set_time_limit(double seconds);
   void set_tiling_key(uint64_t key) { tiling_key_ = key; }
@@ -65,6 +66,7 @@ class KernelCall {
   uint32_t block_dim_;
   Bytes arguments_;
   std::vector<Placeholder> placeholders_;
+  std::vector<Region> regions_;
   double time_limit_;
   uint64_t tiling_key_ = 0;
 };

@@ -99,7 +99,8 @@ void record_launch(const Launch& launch, bool failed, const Tally* tally) {
       .number("block_dim", launch.block_dim)
       .text("core_type", core_type_of(launch.kernel->mix))
       .text("chip", settings().chip->name)
-      .flag("failed", failed);
+      .flag("failed", failed)
+      .flag("checked", settings().check);
   if (tally != nullptr) record.json("counts", tally_json(*tally));
   immortal<RecordFile>().append("launch", record.str());
 }

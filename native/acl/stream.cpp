@@ -5,8 +5,10 @@
 #include <utility>
 #include <vector>
 
+#include "acl/host_checks.h"
 #include "acl/immortal.h"
 #include "acl/reporting.h"
+#include "machine/guard.h"
 #include "machine/settings.h"
 
 namespace ascendsim::acl {
@@ -58,6 +60,7 @@ std::optional<Failure> attempt(const Stream::Work& work) {
 
 std::optional<Mark::Time> Mark::time() const {
   const std::lock_guard lock(schedule().mutex);
+  sanitizer::host_awaits(point_);
   return time_;
 }
 
@@ -70,10 +73,12 @@ void Mark::reach_from_host() {
 
 void Mark::wait(int32_t timeout_ms) const {
   wait_until([this] { return time_.has_value(); }, timeout_ms, ACL_ERROR_RT_EVENT_SYNC_TIMEOUT);
+  sanitizer::host_awaits(point_);
 }
 
 bool Stream::idle() const {
   const std::lock_guard lock(schedule().mutex);
+  if (drained()) sanitizer::host_awaits(timeline_->now());
   return drained();
 }
 
@@ -85,6 +90,7 @@ void Stream::wait(int32_t timeout_ms) const {
     return drained();
   };
   wait_until(done, timeout_ms, ACL_ERROR_RT_STREAM_SYNC_TIMEOUT);
+  sanitizer::host_awaits(timeline_->now());
 }
 
 void Stream::throw_fault() {
@@ -102,6 +108,7 @@ void Stream::abandon() {
 void Stream::enqueue(Step step) {
   Lock lock(schedule().mutex);
   schedule().changed.wait(lock, [this] { return !running() || runner_ == std::this_thread::get_id(); });
+  if (step.work && !drained() && settings().check) step.stack = current_stack();
   if (steps_.empty()) schedule().backlog.push_back(shared_from_this());
   steps_.push_back(std::move(step));
   run_ready_streams(lock);
@@ -124,7 +131,9 @@ void Stream::run_ready_streams(Lock& lock) {
 void Stream::run_next(Lock& lock) {
   const Step step = std::move(steps_.front());
   steps_.pop_front();
+  if (step.awaited) timeline_->await(step.awaited->point_);
   if (step.work) {
+    const Doer doer(timeline_.get(), &step.stack);
     runner_ = std::this_thread::get_id();
     ++schedule().running;
     lock.unlock();
@@ -134,7 +143,10 @@ void Stream::run_next(Lock& lock) {
     runner_ = {};
     if (!fault_) fault_ = std::move(fault);
   }
-  if (step.reached) step.reached->time_ = Mark::Time::clock::now();
+  if (step.reached) {
+    step.reached->point_ = timeline_->now();
+    step.reached->time_ = Mark::Time::clock::now();
+  }
   schedule().changed.notify_all();
 }
 

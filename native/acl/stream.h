@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "acl/failure.h"
+#include "sanitizer/host_order.h"
 
 namespace ascendsim::acl {
 
@@ -20,7 +21,7 @@ class Mark {
  public:
   using Time = std::chrono::steady_clock::time_point;
 
-  // When it was reached; empty until then.
+  // When it was reached; empty until then. A host that sees a time knows that the work before it is done.
   std::optional<Time> time() const;
   void reach_from_host();
   void wait(int32_t timeout_ms) const;
@@ -28,6 +29,7 @@ class Mark {
  private:
   friend class Stream;
   std::optional<Time> time_;
+  sanitizer::Point point_;
 };
 
 class Stream : public std::enable_shared_from_this<Stream> {
@@ -58,6 +60,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
     std::shared_ptr<Mark> awaited;
     Work work;
     std::shared_ptr<Mark> reached;
+    std::vector<uint64_t> stack;  // of the call that queued it, if that has returned by the time it runs
   };
   using Lock = std::unique_lock<std::mutex>;
 
@@ -71,6 +74,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
   std::deque<Step> steps_;
   std::thread::id runner_;  // the thread that is running a step
   std::optional<Failure> fault_;
+  const std::shared_ptr<sanitizer::Timeline> timeline_ = std::make_shared<sanitizer::Timeline>();
 };
 
 }  // namespace ascendsim::acl

@@ -64,6 +64,7 @@ auto routine_for(DType dtype) {
 }  // namespace
 
 uint8_t* AtomicLog::append(AtomicMode mode, uint8_t* destination, uint64_t bytes) {
+  if (bypassed) return destination;
   writes_.push_back({destination, bytes, mode});
   begin_ = std::min(begin_, reinterpret_cast<uint64_t>(destination));
   end_ = std::max(end_, reinterpret_cast<uint64_t>(destination) + bytes);

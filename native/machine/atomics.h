@@ -27,6 +27,8 @@ class AtomicLog {
   bool must_precede(Use use, uint64_t begin, uint64_t end) const;
   void commit();
 
+  bool bypassed = false;  // writes go straight to their destination, as plain ones
+
  private:
   struct Write {
     uint8_t* destination;

@@ -200,16 +200,29 @@ uint16_t ascendsim_pool_create(const PoolSetup* record) {
 }
 
 void ascendsim_pool_reset(uint16_t pool, bool destroy, const char* file, uint32_t line) {
-  current_core().buffers.reset_pool(pool, destroy, {file, line});
+  Core& core = current_core();
+  core.buffers.reset_pool(pool, destroy, {file, line});
+  if (core.monitor != nullptr) core.monitor->reset_pool();
 }
 
 uint16_t ascendsim_queue_create(const QueueSetup* record) {
   return current_core().buffers.create_queue(*record);
 }
 
-void ascendsim_place_tensor(const Placement* record) { current_core().buffers.place(*record); }
+uint16_t ascendsim_place_tensor(const Placement* record) {
+  Core& core = current_core();
+  core.buffers.place(*record);
+  return core.monitor != nullptr ? core.monitor->place_tensor(*record) : 0;
+}
 
 Operand ascendsim_spare_memory(Space space) { return current_core().buffers.spare(space); }
+
+void ascendsim_assume_defined(Operand scratch) {
+  Core& core = current_core();
+  if (core.monitor != nullptr && scratch.length != 0 &&
+      scratch.address + scratch.length <= core.memory.capacity(scratch.space))
+    core.monitor->assume_defined(scratch);
+}
 
 int32_t* ascendsim_buffer_tag(uint16_t buffer) { return &current_core().buffers.buffer(buffer).user_tag; }
 

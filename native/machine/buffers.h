@@ -20,6 +20,7 @@ struct Buffer {
   bool freed = false;       // FreeTensor has signalled, and AllocTensor has yet to wait for that
   Pipe reader = Pipe::All;  // the pipe that DeQue holds back
   int32_t user_tag = 0;
+  SourceLine freed_at;  // the latest FreeTensor
 };
 
 struct Queue {
@@ -49,6 +50,7 @@ class Buffers {
   Operand spare(Space space) const;
   void reset();
 
+  uint16_t highest() const { return highest_; }
   Queue& queue(uint16_t id) { return queues_[id % kMaxBuffers]; }
   Buffer& buffer(uint16_t id) { return buffers_[id % kMaxBuffers]; }
 

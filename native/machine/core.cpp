@@ -50,6 +50,7 @@ void Core::assign(const Launch& new_launch, const Assignment& new_assignment) {
   block = assignment.group;
   status = Status::Fresh;
   last_source = {};
+  monitor = nullptr;
 }
 
 void Core::reset_modes() {
@@ -66,15 +67,17 @@ void Core::run_blocks() {
   for (;; core.block += core.assignment.group_count) {
     core.reset_modes();
     core.scalar = {};
-    core.pipes.reset(core.observed);
+    core.pipes.reset(core.observed, core.monitor);
     core.buffers.reset();
     core.step({});
     if (core.observed)
       core.record(Event{EventKind::BlockStart, {"", Pipe::S, CostClass::Scalar, Flow::None}, {}, core.block});
+    if (core.monitor != nullptr) core.monitor->start_block();
     show_to_debugger(core);
     ascendsim_block_started(core.block_index(), core.is_cube());
     entry(launch.arguments);
     core.pipes.finish(Pipe::All, {});
+    if (core.monitor != nullptr) core.monitor->end_block();
     if (core.block + core.assignment.group_count >= launch.block_dim) break;
   }
   core.status = Status::Done;
@@ -85,6 +88,8 @@ void Core::run_blocks() {
 void Core::take_turn() {
   if (status == Status::Fresh) {
     observed = !launch->observers.empty();
+    watched = observed || monitor != nullptr;
+    host_pages = {};
     memory.poison();
     mailbox = {};
     known_ = {};
@@ -93,16 +98,21 @@ void Core::take_turn() {
     interruption.signal = 0;
     fiber.start(run_blocks);
   }
+  if (status != Status::Paused) budget = kStepsPerTurn;
   status = Status::Ready;
-  budget = kStepsPerTurn;
   show_to_debugger(*this);
   running_core = this;
   fiber.resume();
   running_core = nullptr;
-  steps_before_turn += kStepsPerTurn - budget;
+  if (status != Status::Paused) steps_before_turn += kStepsPerTurn - budget;
 }
 
 void Core::yield() { fiber.suspend(); }
+
+void Core::pause() {
+  status = Status::Paused;
+  fiber.suspend();
+}
 
 void Core::block_until_woken() {
   status = Status::Blocked;
@@ -133,6 +143,11 @@ void Core::record(const Access& access) {
   ++trace.events.back().access_count;
 }
 
+void Core::show(const Access& access) {
+  if (observed) record(access);
+  if (monitor != nullptr) declared.push_back(access);
+}
+
 void Core::abandon() {
   status = Status::Failed;
   fiber.suspend();
@@ -140,7 +155,8 @@ void Core::abandon() {
 }
 
 void Core::fail(Finding finding) {
-  std::erase_if(finding.locations, [](const Location& location) { return location.file.empty(); });
+  std::erase_if(finding.locations,
+                [](const Location& location) { return location.file.empty() && location.code == 0; });
   const bool unplaced = finding.locations.empty();
   reports.push_back(
       {std::move(finding), block_index(), unplaced ? current_stack() : std::vector<uint64_t>{}});

@@ -34,7 +34,7 @@ struct Report {
 
 class Core {
  public:
-  enum class Status : uint8_t { Fresh, Ready, Blocked, Done, Failed };
+  enum class Status : uint8_t { Fresh, Ready, Paused, Blocked, Done, Failed };
 
   explicit Core(const Chip& chip) : memory(chip) {}
 
@@ -98,18 +98,24 @@ class Core {
       }
       if (access.use != Use::Read) memory.mark_written(space, end);
     }
-    if (observed) [[unlikely]]
-      record(Access(access));
+    if (watched) [[unlikely]]
+      show(Access(access));
   }
 
   // The most frequent instructions have a short cut for small tiles. If both of these say yes, issuing
-  // would neither defer, record nor refuse the instruction, so the caller takes a step and executes it.
+  // would neither defer, record nor refuse the instruction, so the caller executes it if `start` agrees.
   bool is_idle(Pipe pipe) const { return budget > 0 && !observed && !pipes.stalled(pipe); }
   __attribute__((always_inline)) bool admits(const Operand& operand, uint64_t bytes) const {
     const uint64_t end = operand.address + bytes;
     if (operand.space == Space::GM) return knows_global(operand.address, end) && atomics.empty();
     return operand.space == Space::UB && operand.address % kBlockBytes == 0 && operand.address < end &&
            end <= memory.capacity(Space::UB);
+  }
+
+  __attribute__((always_inline)) bool start(const PlainInstruction& instruction) {
+    if (monitor != nullptr && !monitor->admit(instruction)) return false;
+    step(instruction.source);
+    return true;
   }
 
   // ---- For the rest of the machine
@@ -123,6 +129,8 @@ class Core {
       yield();
   }
   void yield();
+  // Lets the monitor end a round, and then goes on with the same turn.
+  void pause();
   // Ends the turn, and takes no other until the machine wakes the core.
   void block_until_woken();
   // Makes this core's atomic writes visible before it goes on.
@@ -160,6 +168,8 @@ class Core {
 
   int32_t budget = 0;
   bool observed = false;
+  bool watched = false;  // observed or monitored
+  CoreMonitor* monitor = nullptr;
   Status status = Status::Done;
   SourceLine last_source;
   Assignment assignment{};
@@ -176,6 +186,7 @@ class Core {
   struct ScalarState {
     uint64_t system_workspace = 0;
     uint64_t current_pipe = 0;
+    uint64_t clock_reads = 0;
     std::array<uint8_t, size_t{kPipeCount} * kPipeCount> taken_event_ids{};
     std::array<uint64_t, abi::kCoreNoteBytes / sizeof(uint64_t)> notes{};
   } scalar;
@@ -185,6 +196,8 @@ class Core {
   Buffers buffers{*this};
   Mailbox mailbox;
   Trace trace;
+  std::vector<Access> declared;           // by the latest instruction, for the monitor
+  std::array<uint64_t, 16> host_pages{};  // that raw pointers reached, and that are not device memory
   Fiber fiber;
 
   struct Output {
@@ -212,6 +225,7 @@ class Core {
   };
 
   static void run_blocks();
+  void show(const Access& access);
   void yield_within_instruction();
   void note_skipped(SourceLine source, const char* api);
   [[noreturn]] void fail_space(SourceLine source, const char* api, const char* role, Operand operand,

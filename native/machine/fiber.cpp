@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <new>
 
+#include "ascendsim/abi/core.h"
+
 // Saves the callee-saved registers on this stack, stores its top in `*from`, and continues on `to`.
 extern "C" __attribute__((visibility("hidden"))) void ascendsim_switch_stacks(void** from, void* to);
 // Where a new fiber begins. It calls the body, and tells unwinders that the stack ends here.
@@ -74,7 +76,7 @@ constexpr size_t kGuardBytes = 1 << 20;
 }  // namespace
 
 Fiber::Fiber() {
-  void* mapping = mmap(nullptr, kGuardBytes + kStackBytes, PROT_NONE,
+  void* mapping = mmap(nullptr, kGuardBytes + kStackBytes + abi::kStackMargin, PROT_NONE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
   mapping_ = static_cast<uint8_t*>(mapping);
   if (mapping == MAP_FAILED || mprotect(mapping_ + kGuardBytes, kStackBytes, PROT_READ | PROT_WRITE) != 0)
@@ -82,12 +84,14 @@ Fiber::Fiber() {
 }
 
 void Fiber::start(void (*body)()) {
-  void** frame = reinterpret_cast<void**>(mapping_ + kGuardBytes + kStackBytes) - kFrameWords;
+  void** frame = reinterpret_cast<void**>(top()) - kFrameWords;
   std::fill_n(frame, kFrameWords, nullptr);
   frame[0] = reinterpret_cast<void*>(body);
   frame[kReturnWord] = reinterpret_cast<void*>(ascendsim_fiber_base);
   own_ = frame;
 }
+
+uint64_t Fiber::top() const { return reinterpret_cast<uint64_t>(mapping_) + kGuardBytes + kStackBytes; }
 
 void Fiber::resume() { ascendsim_switch_stacks(&host_, own_); }
 

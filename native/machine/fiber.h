@@ -17,6 +17,7 @@ class Fiber {
   void resume();
   void suspend();
 
+  uint64_t top() const;
   bool overflowed_at(uint64_t address) const;
 
  private:

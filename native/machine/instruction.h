@@ -4,7 +4,7 @@
 //   void accesses(auto&& touch) const;             calls touch(Access) for all that it reads and writes
 //   void execute(Core&, SourceLine) const;         its arithmetic
 //
-// The hardware's checks, the trace and the observers all read that one declaration. An instruction may
+// The hardware's checks, the trace and the monitor all read that one declaration. An instruction may
 // run later than it is issued, so it holds copies of the registers that it depends on, such as the mask.
 // Where an address depends on data, `execute` passes it to Core::touch itself.
 #pragma once
@@ -13,20 +13,48 @@
 namespace ascendsim {
 
 template <class Instruction>
-__attribute__((always_inline)) inline void perform(Core& core, SourceLine source,
+__attribute__((always_inline)) inline void declare(Core& core, SourceLine source,
                                                    const Instruction& instruction) {
   const char* name = instruction.describe().name;
-  if (core.observed) [[unlikely]]
-    core.record(Event{EventKind::Instruction, instruction.describe(), source});
   instruction.accesses([&](const Access& access)
                            __attribute__((always_inline)) { core.touch(source, name, access); });
+}
+
+template <class Instruction>
+__attribute__((noinline)) void perform_watched(Core& core, SourceLine source, const Instruction instruction,
+                                               bool deferred) {
+  static_assert(std::is_trivially_copyable_v<Instruction>);
+  const auto execute = [](const void* erased, Core& on, SourceLine line) {
+    static_cast<const Instruction*>(erased)->execute(on, line);
+  };
+  const Description description = instruction.describe();
+  if (core.observed) core.record(Event{EventKind::Instruction, description, source});
+  core.declared.clear();
+  declare(core, source, instruction);
+  if (core.monitor == nullptr) return execute(&instruction, core, source);
+  if (!deferred) core.monitor->issue(description.name, source);
+  core.monitor->perform(description, source, {&instruction, sizeof instruction, execute});
+}
+
+template <class Instruction>
+__attribute__((always_inline)) inline void perform(Core& core, SourceLine source,
+                                                   const Instruction& instruction, bool deferred = false) {
+  if (core.watched) return perform_watched(core, source, instruction, deferred);
+  declare(core, source, instruction);
   instruction.execute(core, source);
 }
 
 template <class Instruction>
 __attribute__((noinline, cold)) void defer(Core& core, SourceLine source, Instruction instruction) {
+  if (core.monitor != nullptr) {
+    core.declared.clear();
+    instruction.accesses([&](const Access& access) {
+      if (!access.empty()) core.declared.push_back(access);
+    });
+    core.monitor->issue(instruction.describe().name, source);
+  }
   core.pipes.defer(instruction.describe().pipe,
-                   [&core, source, instruction] { perform(core, source, instruction); });
+                   [&core, source, instruction] { perform(core, source, instruction, true); });
 }
 
 // Call it after Core::runs and the checks of the parameters.

@@ -46,9 +46,14 @@ class Machine {
     assign_cores(launch);
 
     LaunchResult result;
+    if (launch.monitor != nullptr) launch.monitor->start(running_);
     threads_->watchdog.arm(launch.time_limit, guard_this_thread());
     run_rounds(launch, result);
     threads_->watchdog.disarm();
+    if (launch.monitor != nullptr) {
+      launch.monitor->finish(
+          std::ranges::all_of(running_, [](const Core* core) { return core->status == Status::Done; }));
+    }
     collect_results(running_, result);
     for (Observer* observer : launch.observers) observer->finish(result.findings);
     return result;
@@ -83,10 +88,25 @@ class Machine {
     return std::ranges::any_of(running_, [status](const Core* core) { return core->status == status; });
   }
 
+  // A core that pauses for the monitor goes on within the same round, so checks change no result.
+  void take_turns(const Launch& launch) {
+    threads_->workers.run_round(running_, Status::Ready);
+    if (launch.monitor == nullptr) return;
+    for (launch.monitor->end_round(); any(Status::Paused); launch.monitor->end_round()) {
+      if (Watchdog::expired()) {
+        for (Core* core : running_) {
+          if (core->status == Status::Paused) core->status = Status::Ready;
+        }
+        return;
+      }
+      threads_->workers.run_round(running_, Status::Paused);
+    }
+  }
+
   void run_rounds(const Launch& launch, LaunchResult& result) {
-    Rendezvous rendezvous(running_);
+    Rendezvous rendezvous(running_, launch.monitor);
     do {
-      threads_->workers.run_round(running_);
+      take_turns(launch);
       for (Core* core : running_) end_turn(*core, launch);
       if (any(Status::Failed)) return;
       rendezvous.deliver();

@@ -3,11 +3,20 @@
 #include <span>
 
 #include "ascendsim/abi/launch.h"
-#include "machine/trace.h"
+#include "machine/monitor.h"
 
 namespace ascendsim {
 
 inline constexpr uint32_t kMaxBlockDim = 65535;
+
+// Memory whose meaning the caller of a kernel has declared.
+struct Region {
+  enum class Role : uint8_t { Input, Output, Workspace };
+  std::string name;
+  uint64_t begin;
+  uint64_t bytes;
+  Role role;
+};
 
 struct Launch {
   const abi::Kernel* kernel;
@@ -16,12 +25,14 @@ struct Launch {
   double time_limit;  // seconds, or 0 for none
   uint64_t tiling_key = 0;
   std::span<Observer* const> observers = {};
+  Monitor* monitor = nullptr;
+  std::span<const Region> regions = {};
 };
 
 struct LaunchResult {
-  std::vector<Finding> findings;  // an error among them means that the launch failed
+  std::vector<Finding> findings;  // a fault among them means that the launch failed
   std::string output;             // what the kernel printed, core by core
-  bool failed_on_cube = false;    // whether the first error is a cube core's
+  bool failed_on_cube = false;    // whether the first fault is a cube core's
 };
 
 // Returns when the kernel has ended or failed. Any thread may call it; launches take turns.

@@ -2,6 +2,7 @@
 #pragma once
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "chip_table.h"
 #include "machine/names.h"
@@ -21,6 +22,10 @@ class LocalMemory {
   uint8_t* base(Space space) const { return base_[index_of(space)]; }
   uint64_t capacity(Space space) const { return capacity_[index_of(space)]; }
 
+  // Makes instructions work on other bytes, and returns the bases that they had.
+  using Bases = std::array<uint8_t*, kSpaceCount>;
+  Bases redirect(const Bases& bases) { return std::exchange(base_, bases); }
+
   void mark_written(Space space, uint64_t end) {
     uint64_t& written = written_[index_of(space)];
     written = std::max(written, end);
@@ -30,7 +35,7 @@ class LocalMemory {
   void poison();
 
  private:
-  std::array<uint8_t*, kSpaceCount> base_{};
+  Bases base_{};
   std::array<uint64_t, kSpaceCount> capacity_{};
   std::array<uint64_t, kSpaceCount> written_{};
 };

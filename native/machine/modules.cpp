@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <sstream>
+#include <utility>
 
 #include "machine/names.h"
 
@@ -24,6 +25,7 @@ std::vector<Module> all_modules() {
         for (const auto& segment : std::span(info->dlpi_phdr, info->dlpi_phnum)) {
           if (segment.p_type != PT_LOAD) continue;
           module.begin = std::min(module.begin, module.bias + segment.p_vaddr);
+          module.variables = module.bias + segment.p_vaddr;
           module.end = std::max(module.end, module.bias + segment.p_vaddr + segment.p_memsz);
         }
         static_cast<std::vector<Module>*>(list)->push_back(std::move(module));
@@ -35,7 +37,8 @@ std::vector<Module> all_modules() {
 
 bool holds(const Module& module, uint64_t address) { return address >= module.begin && address < module.end; }
 
-// What addr2line says of an address: a line for it, and one for each call that was inlined there.
+// What addr2line says of an address: its function and its line, and the same for each call that was inlined
+// there.
 std::string source_lines(const Module& module, uint64_t address) {
   int ends[2];
   if (pipe2(ends, O_CLOEXEC) != 0) return "";
@@ -44,7 +47,7 @@ std::string source_lines(const Module& module, uint64_t address) {
   posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
   posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
   const std::string offset = format("0x%lx", address - module.bias);
-  const char* command[] = {"addr2line", "-i", "-e", module.path.c_str(), offset.c_str(), nullptr};
+  const char* command[] = {"addr2line", "-fi", "-e", module.path.c_str(), offset.c_str(), nullptr};
   pid_t child = 0;
   const int error =
       posix_spawnp(&child, command[0], &actions, nullptr, const_cast<char* const*>(command), environ);
@@ -84,11 +87,13 @@ bool is_runtime_code(uint64_t address) {
 }
 
 std::optional<Location> find_user_line(std::span<const uint64_t> stack) {
+  bool in_prologue = false;  // on the host, a kernel's own first line only launches it
   for (const uint64_t address : stack) {
     const auto module = find_module(address);
-    if (!module || is_runtime_code(address)) continue;
+    if (!module || is_runtime_code(address) || module->path.ends_with("/libcust_opapi.so")) continue;
+    if (module->path.find("/libffi") != std::string::npos) break;  // past it are an interpreter's frames
     std::istringstream lines(source_lines(*module, address));
-    for (std::string text; std::getline(lines, text);) {
+    for (std::string function, text; std::getline(lines, function) && std::getline(lines, text);) {
       const std::string file = text.substr(0, text.rfind(':'));
       const auto line = static_cast<uint32_t>(strtoul(text.c_str() + text.rfind(':') + 1, nullptr, 10));
       const bool is_library = file.find("/include/ascendsim/") != std::string::npos ||
@@ -96,7 +101,11 @@ std::optional<Location> find_user_line(std::span<const uint64_t> stack) {
                               file.find("/include/register/") != std::string::npos ||
                               file.find("/include/c++/") != std::string::npos ||
                               file.starts_with("/usr/include/");
-      if (line != 0 && !is_library) return Location{file, line};
+      if (is_library) {
+        in_prologue |= file.ends_with("/host/launch.h") && function.find("launch") != std::string::npos;
+      } else if (line != 0 && !std::exchange(in_prologue, false) && !function.starts_with("aclrtlaunch_")) {
+        return Location{file, line};
+      }
     }
   }
   return std::nullopt;

@@ -13,6 +13,7 @@ struct Module {
   uint64_t bias;  // an address in memory, less the same address in the file
   uint64_t begin;
   uint64_t end;
+  uint64_t variables = 0;  // where its last segment starts, which is the writable one
 };
 
 std::optional<Module> find_module(uint64_t address);

@@ -10,6 +10,8 @@ namespace {
 // A kernel that issues this much behind one wait is not going to set the flag.
 constexpr size_t kMaxWaiting = 1 << 16;
 
+}  // namespace
+
 std::string name_flag(uint32_t flag) {
   if (flag >= kEventFlags) return "a queue's buffer";
   const uint32_t pair = flag / kEventIds;
@@ -17,20 +19,22 @@ std::string name_flag(uint32_t flag) {
                 name_of(static_cast<Pipe>(pair / kPipeCount)), name_of(static_cast<Pipe>(pair % kPipeCount)));
 }
 
-}  // namespace
-
-void Pipes::reset(bool observed) {
+void Pipes::reset(bool observed, CoreMonitor* monitor) {
   if (stalled_ != 0) {
     for (auto& waiting : queues_) waiting.clear();
   }
   stalled_ = 0;
   observed_ = observed;
+  monitor_ = monitor;
   draining_ = false;
   std::fill_n(raised_.begin(), kEventFlags, 0);
 }
 
 void Pipes::note(EventKind kind, const char* name, Pipe pipe, uint32_t flag, SourceLine source) {
   if (observed_) core_.record(Event{kind, {name, pipe, CostClass::Sync, Flow::None}, source, flag});
+  if (monitor_ == nullptr) return;
+  if (kind == EventKind::Barrier) return monitor_->barrier(pipe);
+  kind == EventKind::Signal ? monitor_->signal(pipe, flag) : monitor_->await(pipe, flag);
 }
 
 void Pipes::queue(Pipe pipe, Waiting waiting) {
@@ -69,7 +73,7 @@ void Pipes::barrier(Pipe pipe, SourceLine source) {
     finish(pipe, source);
     core_.settle_atomics();
     pass();
-  } else if (observed_) {
+  } else if (observed_ || monitor_ != nullptr) {
     in_turn(pipe, pass);
   }
 }
@@ -140,6 +144,7 @@ int32_t ascendsim_flag(const Flag* record) {
               kEventIds - 1);
   }
   core.step(source);
+  if (core.monitor != nullptr && record->op != FlagOp::ReleaseId) core.monitor->issue_flag(*record);
   const uint32_t flag = event_flag(record->from, record->to, record->id);
   if (record->op == FlagOp::Set) {
     core.pipes.signal(api, record->from, flag, source);
@@ -159,6 +164,7 @@ void ascendsim_barrier(const Barrier* record) {
               "PipeBarrier<PIPE_S> is a hardware fault: the scalar pipe orders itself");
   }
   core.step(record->header);
+  if (core.monitor != nullptr) core.monitor->issue_barrier(record->pipe, record->header);
   core.pipes.barrier(record->pipe, record->header);
 }
 

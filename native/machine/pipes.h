@@ -5,7 +5,7 @@
 #include <deque>
 #include <functional>
 
-#include "machine/trace.h"
+#include "machine/monitor.h"
 
 namespace ascendsim {
 
@@ -23,6 +23,9 @@ constexpr uint32_t queued_flag(uint32_t buffer) { return kEventFlags + 2 * buffe
 constexpr uint32_t freed_flag(uint32_t buffer) { return queued_flag(buffer) + 1; }
 constexpr uint32_t buffer_of(uint32_t flag) { return (flag - kEventFlags) / 2; }
 
+// Such as "event 0 of HardEvent::MTE2_V".
+std::string name_flag(uint32_t flag);
+
 class Pipes {
  public:
   explicit Pipes(Core& core) : core_(core) {}
@@ -37,6 +40,7 @@ class Pipes {
   void signal(const char* name, Pipe pipe, uint32_t flag, SourceLine source) {
     if (stalled_ == 0 && !observed_) [[likely]] {
       ++raised_[flag];
+      if (monitor_ != nullptr) monitor_->signal(pipe, flag);
     } else {
       signal_in_turn(name, pipe, flag, source);
     }
@@ -44,16 +48,13 @@ class Pipes {
 
   // `pipe` starts nothing more until the flag is raised, and then lowers it.
   void await(const char* name, Pipe pipe, uint32_t flag, SourceLine source) {
-    if (!await_at_once(flag)) [[unlikely]]
-      await_in_turn(name, pipe, flag, source);
+    if (!lower_at_once(flag)) [[unlikely]]
+      return await_in_turn(name, pipe, flag, source);
+    if (monitor_ != nullptr) monitor_->await(pipe, flag);
   }
 
-  // The common case of `await`, with nothing to wait for or to record. Returns whether this was one.
-  bool await_at_once(uint32_t flag) {
-    if (stalled_ != 0 || observed_ || raised_[flag] == 0) return false;
-    --raised_[flag];
-    return true;
-  }
+  // The common case of `await`, with nothing to wait for and nobody to tell. Returns whether this was one.
+  bool await_at_once(uint32_t flag) { return monitor_ == nullptr && lower_at_once(flag); }
 
   void barrier(Pipe pipe, SourceLine source);
 
@@ -74,7 +75,7 @@ class Pipes {
   }
 
   void lower(uint32_t flag) { raised_[flag] = 0; }
-  void reset(bool observed);
+  void reset(bool observed, CoreMonitor* monitor);
 
  private:
   static constexpr uint32_t kNoFlag = UINT32_MAX;
@@ -84,6 +85,12 @@ class Pipes {
     std::function<void()> work;
   };
 
+  bool lower_at_once(uint32_t flag) {
+    if (stalled_ != 0 || observed_ || raised_[flag] == 0) return false;
+    --raised_[flag];
+    return true;
+  }
+
   void signal_in_turn(const char* name, Pipe pipe, uint32_t flag, SourceLine source);
   void await_in_turn(const char* name, Pipe pipe, uint32_t flag, SourceLine source);
   void note(EventKind kind, const char* name, Pipe pipe, uint32_t flag, SourceLine source);
@@ -92,6 +99,7 @@ class Pipes {
   [[noreturn]] void fail_stalled(Pipe pipe, SourceLine source);
 
   Core& core_;
+  CoreMonitor* monitor_ = nullptr;
   uint32_t stalled_ = 0;  // a bit for each pipe whose queue is not empty
   bool observed_ = false;
   bool draining_ = false;

@@ -172,6 +172,7 @@ void ascendsim_dump(const Dump* record) {
   if (core.observed)
     core.record(
         Event{EventKind::Instruction, {"DumpTensor", Pipe::S, CostClass::Scalar, Flow::None}, source});
+  core.declared.clear();  // looking at memory is no bug, so the monitor is not told
   core.touch(source, "DumpTensor",
              {.use = Use::Read,
               .role = "tensor",

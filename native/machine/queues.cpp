@@ -21,7 +21,7 @@ Queue& live_queue(Core& core, uint16_t id, const char* api, SourceLine source) {
 
 Buffer& live_buffer(Core& core, uint16_t id, const char* api, SourceLine source) {
   Buffer& buffer = core.buffers.buffer(id);
-  if (buffer.queue == 0) [[unlikely]]
+  if (buffer.queue == 0 || id >= abi::kFirstPlacedTag) [[unlikely]]
     core.fail(Kind::Sync, source, "%s of a tensor that did not come from AllocTensor", api);
   return buffer;
 }
@@ -55,6 +55,16 @@ __attribute__((cold, noinline)) void push_to_full(uint16_t id, uint16_t pushed, 
   }
   core.warn(Kind::Sync, source, "EnQue replaces an entry that was never taken with DeQue");
   ++queue.popped;
+  abi::ascendsim_queue_push(id, pushed, from, to, source.file, source.line);
+}
+
+// The buffer goes round as if AllocTensor had handed it out.
+__attribute__((cold, noinline)) void push_freed(uint16_t id, uint16_t pushed, Pipe from, Pipe to,
+                                                SourceLine source) {
+  Core& core = current_core();
+  core.warn(Kind::Sync, source, "EnQue of a tensor that FreeTensor has given back");
+  core.buffers.buffer(pushed).freed = false;
+  core.pipes.await("EnQue", core.buffers.queue(id).producer, freed_flag(pushed), source);
   abi::ascendsim_queue_push(id, pushed, from, to, source.file, source.line);
 }
 
@@ -102,6 +112,8 @@ void ascendsim_queue_push(uint16_t queue, uint16_t buffer, Pipe from, Pipe to, c
   const SourceLine source{file, line};
   Queue& into = live_queue(core, queue, "EnQue", source);
   Buffer& pushed = live_buffer(core, buffer, "EnQue", source);
+  if (pushed.freed) [[unlikely]]
+    return push_freed(queue, buffer, from, to, source);
   if (into.depth != 0) {
     if (into.queued() == into.depth) [[unlikely]]
       return push_to_full(queue, buffer, from, to, source);
@@ -141,6 +153,7 @@ void ascendsim_queue_free(uint16_t queue, uint16_t buffer, const char* file, uin
     return free_unheld(queue, buffer, source);
   freed.state = Buffer::State::Idle;
   freed.freed = true;
+  freed.freed_at = source;
   core.pipes.signal("FreeTensor", owner.consumer, freed_flag(buffer), source);
 }
 

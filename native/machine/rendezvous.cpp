@@ -11,27 +11,12 @@ namespace {
 using Wish = Mailbox::Wish;
 using Cores = std::span<Core* const>;
 
-// Once every sender has set the flag, each receiver's count goes up.
-void pass_on(Cores senders, Cores receivers, uint32_t mode, uint32_t id) {
-  if (senders.empty()) return;
-  uint32_t complete = UINT32_MAX;
-  for (const Core* core : senders) complete = std::min(complete, core->mailbox.sent[mode][id]);
-  if (complete == 0) return;
-  for (Core* core : senders) core->mailbox.sent[mode][id] -= complete;
-  for (Core* core : receivers) core->mailbox.received[id] += complete;
-}
-
 bool waits_for(const Core* core, Wish wish) {
   return core->status == Core::Status::Blocked && core->mailbox.wait.wish == wish;
 }
 
-void note(Core& core, EventKind kind, const char* api, Pipe pipe, uint64_t id, SourceLine source) {
-  if (core.observed) core.record(Event{kind, {api, pipe, CostClass::Sync, Flow::None}, source, id});
-}
-
-void wait(Core& core, const Mailbox::Wait& wait) {
-  core.mailbox.wait = wait;
-  core.block_until_woken();
+Meeting own_point(const Core& core, uint32_t point) {
+  return meeting_of(core.assignment.identity.index, point);
 }
 
 // Blocks past the chip's cores start only when earlier ones end, so they can never meet.
@@ -48,6 +33,32 @@ void require_workspace(Core& core, const char* api, const Operand& workspace, ui
 }
 
 }  // namespace
+
+void note_meeting(Core& core, EventKind kind, const char* api, Pipe pipe, Meeting meeting,
+                  SourceLine source) {
+  if (core.observed) core.record(Event{kind, {api, pipe, CostClass::Sync, Flow::None}, source, meeting});
+  if (core.monitor == nullptr) return;
+  kind == EventKind::CrossSignal ? core.monitor->cross_signal(pipe, meeting, source)
+                                 : core.monitor->cross_await(meeting);
+}
+
+void wait_for(Core& core, const Mailbox::Wait& wait) {
+  if (core.monitor != nullptr) core.monitor->before_blocking();
+  core.mailbox.wait = wait;
+  core.block_until_woken();
+}
+
+// Once every sender has set the flag, each receiver's count goes up.
+void Rendezvous::pass_on(Cores senders, Cores receivers, uint32_t mode, uint32_t id) {
+  if (senders.empty()) return;
+  uint32_t complete = UINT32_MAX;
+  for (const Core* core : senders) complete = std::min(complete, core->mailbox.sent[mode][id]);
+  if (complete == 0) return;
+  for (Core* core : senders) core->mailbox.sent[mode][id] -= complete;
+  for (Core* core : receivers) core->mailbox.received[id] += complete;
+  for (; monitor_ != nullptr && complete != 0; --complete)
+    monitor_->relay(senders, sending_point(mode, id), receivers, id);
+}
 
 void Rendezvous::deliver_flag(uint32_t id) {
   const auto cube_count =
@@ -78,9 +89,13 @@ void Rendezvous::release_barrier(Wish wish) {
     needed = std::max(needed, core->mailbox.wait.value);
   }
   if (arrived < (needed != 0 ? needed : members)) return;
+  std::vector<Core*> released;
   for (Core* core : cores_) {
-    if (waits_for(core, wish)) core->status = Core::Status::Ready;
+    if (!waits_for(core, wish)) continue;
+    core->status = Core::Status::Ready;
+    if (monitor_ != nullptr) released.push_back(core);
   }
+  if (!released.empty()) monitor_->relay(released, kArrivalPoint, released, kDeparturePoint);
 }
 
 void Rendezvous::deliver() {
@@ -162,10 +177,11 @@ void ascendsim_cross_core_flag(const CrossCoreFlag* record) {
   const uint32_t id = record->id;
   core.require_range(source, api, "flagId", id, 0, kCrossCoreFlags - 1);
   core.step(source);
+  if (core.monitor != nullptr) core.monitor->issue_cross_flag(*record);
   if (record->wait) {
-    if (core.mailbox.received[id] == 0) wait(core, {Wish::Flag, id, api, source});
+    if (core.mailbox.received[id] == 0) wait_for(core, {Wish::Flag, id, api, source});
     --core.mailbox.received[id];
-    note(core, EventKind::CrossAwait, api, Pipe::S, id, source);
+    note_meeting(core, EventKind::CrossAwait, api, Pipe::S, own_point(core, id), source);
     return;
   }
 
@@ -175,7 +191,7 @@ void ascendsim_cross_core_flag(const CrossCoreFlag* record) {
   const auto send = [&core, api, pipe, id, source, mode = record->mode] {
     ++core.mailbox.sent[mode][id];
     core.mailbox.ids_with_news |= 1U << id;
-    note(core, EventKind::CrossSignal, api, pipe, uint64_t{mode} << 32 | id, source);
+    note_meeting(core, EventKind::CrossSignal, api, pipe, own_point(core, sending_point(mode, id)), source);
   };
   if (pipe == Pipe::All) core.pipes.finish(pipe, source);
   core.pipes.in_turn(pipe, send);
@@ -196,11 +212,10 @@ void ascendsim_sync_all(const SyncAll* record) {
     require_workspace(core, "SyncAll", record->workspace, cores * kBlockBytes, source);
   }
   const Wish wish = record->vector_only ? Wish::VectorBarrier : Wish::FullBarrier;
-  const uint64_t meeting = kCrossCoreFlags + index_of(wish);
   core.pipes.barrier(Pipe::All, source);
-  note(core, EventKind::CrossSignal, "SyncAll", Pipe::S, meeting, source);
-  wait(core, {wish, static_cast<uint64_t>(record->cores), "SyncAll", source});
-  note(core, EventKind::CrossAwait, "SyncAll", Pipe::S, meeting, source);
+  note_meeting(core, EventKind::CrossSignal, "SyncAll", Pipe::S, own_point(core, kArrivalPoint), source);
+  wait_for(core, {wish, static_cast<uint64_t>(record->cores), "SyncAll", source});
+  note_meeting(core, EventKind::CrossAwait, "SyncAll", Pipe::S, own_point(core, kDeparturePoint), source);
 }
 
 void ascendsim_block_signal(const BlockSignal* record) {
@@ -215,9 +230,9 @@ void ascendsim_block_signal(const BlockSignal* record) {
   require_workspace(core, api, record->workspace, offset + kBlockBytes, source);
   const uint64_t slot = record->workspace.address + offset;
   core.pipes.barrier(Pipe::All, source);
-  if (!record->wait) note(core, EventKind::CrossSignal, api, Pipe::S, slot, source);
-  wait(core, {record->wait ? Wish::TakeSlot : Wish::SetSlot, slot, api, source});
-  if (record->wait) note(core, EventKind::CrossAwait, api, Pipe::S, slot, source);
+  if (!record->wait) note_meeting(core, EventKind::CrossSignal, api, Pipe::S, slot, source);
+  wait_for(core, {record->wait ? Wish::TakeSlot : Wish::SetSlot, slot, api, source});
+  if (record->wait) note_meeting(core, EventKind::CrossAwait, api, Pipe::S, slot, source);
 }
 
 }  // namespace abi

@@ -5,15 +5,12 @@
 #include <set>
 #include <span>
 
-#include "machine/finding.h"
+#include "machine/monitor.h"
 #include "machine/requests.h"
 
 namespace ascendsim {
 
 class Core;
-
-inline constexpr uint32_t kCrossCoreFlags = 16;
-inline constexpr uint32_t kCrossCoreModes = 3;
 
 struct Mailbox {
   enum class Wish : uint8_t {
@@ -24,7 +21,8 @@ struct Mailbox {
     TakeSlot,
     Request,
     Reply,
-    QueueRoom
+    QueueRoom,
+    Poll
   };
 
   // What a blocked core waits for. `value` is a flag id, a number of cores (0 for all), a slot's address, a
@@ -43,9 +41,14 @@ struct Mailbox {
   Desk desk;
 };
 
+// What a core does at a meeting point, for whoever watches it.
+void note_meeting(Core& core, EventKind kind, const char* api, Pipe pipe, Meeting meeting, SourceLine source);
+// Blocks the core until the machine finds the wait over.
+void wait_for(Core& core, const Mailbox::Wait& wait);
+
 class Rendezvous {
  public:
-  explicit Rendezvous(std::span<Core* const> cores) : cores_(cores) {}
+  Rendezvous(std::span<Core* const> cores, Monitor* monitor) : cores_(cores), monitor_(monitor) {}
 
   // Passes on the flags that were set, and wakes every core whose wait is over.
   void deliver();
@@ -53,10 +56,12 @@ class Rendezvous {
   Finding deadlock() const;
 
  private:
+  void pass_on(std::span<Core* const> senders, std::span<Core* const> receivers, uint32_t mode, uint32_t id);
   void deliver_flag(uint32_t id);
   void release_barrier(Mailbox::Wish wish);
 
   std::span<Core* const> cores_;
+  Monitor* monitor_;
   std::set<uint64_t> full_slots_;
 };
 

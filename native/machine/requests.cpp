@@ -37,19 +37,13 @@ void wake_if_served(Core& core) {
   }
 }
 
-void wait(Core& core, const Mailbox::Wait& wait) {
-  core.mailbox.wait = wait;
-  core.block_until_woken();
-}
-
-// Each client has one meeting point for its requests, and one for each channel of replies. The n-th await
-// at such a point follows its n-th signal.
+// Each client has one meeting point for its requests, and one for each channel of replies.
 constexpr uint32_t kRequestLane = abi::kReplyChannels;
 
 void note(Core& core, EventKind kind, const char* api, Pipe pipe, uint32_t client, uint32_t lane,
           SourceLine source) {
   const uint64_t meeting = uint64_t{1} << 63 | core.assignment.group << 16 | client << 8 | lane;
-  if (core.observed) core.record(Event{kind, {api, pipe, CostClass::Sync, Flow::None}, source, meeting});
+  note_meeting(core, kind, api, pipe, meeting, source);
 }
 
 }  // namespace
@@ -94,7 +88,7 @@ void ascendsim_request_send(const RequestTransfer* record) {
   core.require_range(source, record->api, "the size of a request", record->size, 0, kMaxRequestBytes);
   core.step(source);
   if (core.mailbox.desk.outgoing.size() >= kQueueLength)
-    wait(core, {Wish::QueueRoom, 0, record->api, source});
+    wait_for(core, {Wish::QueueRoom, 0, record->api, source});
   Desk::Request request{};
   std::memcpy(request.data(), record->bytes, record->size);
   core.pipes.in_turn(Pipe::MTE3, [&core, request, source, api = record->api] {
@@ -110,7 +104,7 @@ uint32_t ascendsim_request_take(const RequestTransfer* record) {
   core.require_range(source, record->api, "the size of a request", record->size, 0, kMaxRequestBytes);
   core.step(source);
   if (next_client(desk, record->clients) == kMaxClients)
-    wait(core, {Wish::Request, record->clients, record->api, source});
+    wait_for(core, {Wish::Request, record->clients, record->api, source});
   const uint32_t client = desk.last_client = next_client(desk, record->clients);
   std::memcpy(record->bytes, desk.incoming[client].front().data(), record->size);
   desk.incoming[client].erase(desk.incoming[client].begin());
@@ -139,7 +133,7 @@ void ascendsim_reply_await(const Reply* record) {
   uint32_t& received = core.mailbox.desk.replies_received[record->channel];
   if (received == 0) {
     core.pipes.finish(Pipe::MTE3, source);  // or else the request has not left
-    wait(core, {Wish::Reply, record->channel, record->api, source});
+    wait_for(core, {Wish::Reply, record->channel, record->api, source});
   }
   --received;
   note(core, EventKind::CrossAwait, record->api, Pipe::S, core.assignment.sub_block, record->channel, source);

@@ -10,10 +10,6 @@ Use use_of(ScalarUse use) {
   return use == ScalarUse::Read ? Use::Read : use == ScalarUse::Write ? Use::Write : Use::Update;
 }
 
-const char* api_of(ScalarUse use) {
-  return use == ScalarUse::Read ? "GetValue" : use == ScalarUse::Write ? "SetValue" : "operator()";
-}
-
 // Lengthens one of the latest scalar events if this access continues it. A loop over a few tensors so
 // makes a few events, however long it is.
 bool fold(Trace& trace, const Access& access, SourceLine source) {
@@ -32,44 +28,59 @@ bool fold(Trace& trace, const Access& access, SourceLine source) {
   return false;
 }
 
-// Everything but the common case, in which there is nothing to do except to give the address.
-__attribute__((noinline)) void* reach(uint64_t address, Space space, uint32_t bytes, ScalarUse use,
-                                      SourceLine source) {
+void note(Core& core, const Access& access, ScalarUse use, SourceLine source) {
+  if (fold(core.trace, access, source)) return;
+  core.record(
+      Event{EventKind::Scalar, {scalar_api(use, source), Pipe::S, CostClass::Scalar, Flow::Copy, 1}, source});
+  core.record(access);
+}
+
+// These two do everything but the common case, in which there is nothing to do except to give the address.
+__attribute__((noinline)) void* reach_local(Operand element, uint32_t bytes, ScalarUse use, const char* file,
+                                            uint32_t line) {
   Core& core = current_core();
-  const char* api = api_of(use);
-  const Access access{use_of(use), "index", {address, bytes, space}, bytes};
+  const SourceLine source{file, line};
+  const char* api = scalar_api(use, source);
+  const Access access{use_of(use), "index", element, bytes};
+  const uint64_t end = element.address + bytes;
   core.step(source);
-  if (space == Space::GM) {
-    if (!core.knows_global(address, address + bytes) || !core.atomics.empty()) {
-      core.admit_global(source, api, access.use, access.role, address, address + bytes);
-    }
-  } else {
-    core.require_space(source, api, "this tensor", access.operand, Space::UB);
-    if (address + bytes > core.memory.capacity(space))
-      core.fail_local(source, api, access.use, access.role, access.operand, address, address + bytes, 1);
-    if (use != ScalarUse::Read) core.memory.mark_written(space, address + bytes);
-  }
-  if (core.observed && !fold(core.trace, access, source)) {
-    core.record(Event{EventKind::Scalar, {api, Pipe::S, CostClass::Scalar, Flow::Copy, 1}, source});
-    core.record(access);
-  }
-  return core.data(access.operand);
+  core.require_space(source, api, "this tensor", element, Space::UB);
+  if (end > core.memory.capacity(Space::UB))
+    core.fail_local(source, api, access.use, access.role, element, element.address, end, 1);
+  core.memory.mark_written(Space::UB, end);
+  if (core.observed) note(core, access, use, source);
+  return core.monitor != nullptr ? core.monitor->access_local(element, bytes, use, file, line)
+                                 : core.data(element);
+}
+
+__attribute__((noinline)) void* reach_global(uint64_t address, uint32_t bytes, ScalarUse use,
+                                             const char* file, uint32_t line) {
+  Core& core = current_core();
+  const SourceLine source{file, line};
+  const Access access{use_of(use), "index", {address, bytes, Space::GM}, bytes};
+  core.step(source);
+  core.admit_global(source, scalar_api(use, source), access.use, access.role, address, address + bytes);
+  if (core.observed) note(core, access, use, source);
+  return core.monitor != nullptr ? core.monitor->access_global(address, bytes, use, file, line)
+                                 : reinterpret_cast<void*>(address);
 }
 
 }  // namespace
 
 namespace abi {
 
-void* ascendsim_scalar_local(uint64_t address, Space space, uint32_t bytes, ScalarUse use, const char* file,
-                             uint32_t line) {
+void* ascendsim_scalar_element(Operand element, uint32_t bytes, ScalarUse use, const char* file,
+                               uint32_t line) {
   Core* core = running_core;
-  if (core == nullptr || core->budget <= 0 || core->observed || space != Space::UB ||
-      address + bytes > core->memory.capacity(Space::UB)) [[unlikely]] {
-    return reach(address, space, bytes, use, {file, line});
+  const uint64_t end = element.address + bytes;
+  if (core == nullptr || core->budget <= 0 || core->observed || element.space != Space::UB ||
+      end > core->memory.capacity(Space::UB)) [[unlikely]] {
+    return reach_local(element, bytes, use, file, line);
   }
   --core->budget;
-  core->memory.mark_written(Space::UB, address + bytes);  // for a read too, which is cheaper than asking
-  return core->memory.base(Space::UB) + address;
+  core->memory.mark_written(Space::UB, end);  // for a read too, which is cheaper than asking
+  if (core->monitor != nullptr) return core->monitor->access_local(element, bytes, use, file, line);
+  return core->memory.base(Space::UB) + element.address;
 }
 
 void* ascendsim_scalar_global(uint64_t address, uint32_t bytes, ScalarUse use, const char* file,
@@ -77,25 +88,32 @@ void* ascendsim_scalar_global(uint64_t address, uint32_t bytes, ScalarUse use, c
   Core* core = running_core;
   if (core == nullptr || core->budget <= 0 || core->observed || !core->atomics.empty() ||
       !core->knows_global(address, address + bytes)) [[unlikely]] {
-    return reach(address, Space::GM, bytes, use, {file, line});
+    return reach_global(address, bytes, use, file, line);
   }
   --core->budget;
+  if (core->monitor != nullptr) return core->monitor->access_global(address, bytes, use, file, line);
   return reinterpret_cast<void*>(address);
+}
+
+void ascendsim_mark_loop(bool entering) {
+  if (running_core != nullptr && running_core->monitor != nullptr) running_core->monitor->mark_loop(entering);
 }
 
 void* ascendsim_local_pointer(Operand tensor) {
   Core& core = current_core();
   core.memory.mark_written(tensor.space,
                            std::min(tensor.address + tensor.length, core.memory.capacity(tensor.space)));
+  if (core.monitor != nullptr) core.monitor->expose_local();
   return core.data(tensor);
 }
 
 void ascendsim_flush_cache(const CacheFlush* record) {
-  // Memory is coherent here, but a flush is how a loop over a raw pointer polls, so it must give way.
+  // Memory is coherent here, but a flush is how a loop polls, so it must give way.
   constexpr int32_t kSteps = 16;
   Core& core = current_core();
   core.step(record->header, kSteps);
   core.settle_atomics();
+  if (core.monitor != nullptr) core.monitor->flush_cache(record->address, record->entire_cache);
   if (core.observed) {
     core.record(Event{EventKind::CacheFlush,
                       {"DataCacheCleanAndInvalid", Pipe::S, CostClass::Scalar, Flow::None},
@@ -145,6 +163,7 @@ uint64_t ascendsim_system_cycle(const char* file, uint32_t line) {
   core.warn(Kind::Inexact, {file, line},
             "GetSystemCycle counts this core's instructions, not time, which is not modelled");
   core.step({file, line});
+  ++core.scalar.clock_reads;
   return core.steps_before_turn + (Core::kStepsPerTurn - core.budget);
 }
 

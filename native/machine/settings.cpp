@@ -30,6 +30,15 @@ double number(const char* name, double fallback, double least, std::string& erro
   return fallback;
 }
 
+// Whether a variable with two values has the one that is not the default.
+bool chooses(const char* name, const char* usual, const char* other, std::string& error) {
+  const char* text = variable(name);
+  if (text == nullptr || strcasecmp(text, usual) == 0) return false;
+  if (strcasecmp(text, other) == 0) return true;
+  error = format("%s is '%s', but must be %s or %s", name, text, usual, other);
+  return false;
+}
+
 const Chip* choose_chip(std::string& error) {
   const char* wanted = variable("ASCENDSIM_SOC");
   if (wanted == nullptr) return &kChips[0];
@@ -80,6 +89,11 @@ Settings read_settings() {
                                   read.chip->cube_cores + read.chip->vector_cores);
   read.instruction_set = choose_instruction_set(read.error);
   read.check = number("ASCENDSIM_CHECK", 1, 0, read.error) != 0;
+  if (const double block = number("ASCENDSIM_CHECK_BLOCK", -1, 0, read.error); block >= 0)
+    read.checked_block = block;
+  read.late_copies = chooses("ASCENDSIM_SCHEDULE", "early", "late", read.error);
+  if (read.late_copies) read.threads = 1;  // so that a race between cores ends the same way each time
+  read.worst_precision = chooses("ASCENDSIM_PRECISION", "exact", "worst", read.error);
   read.time_limit = number("ASCENDSIM_TIME_LIMIT", kDefaultTimeLimit, 0, read.error);
   return read;
 }

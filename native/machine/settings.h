@@ -1,5 +1,6 @@
 // The process's settings, read once from the environment.
 #pragma once
+#include <optional>
 #include <string>
 
 #include "chip_table.h"
@@ -8,12 +9,15 @@
 namespace ascendsim {
 
 struct Settings {
-  const Chip* chip;                // ASCENDSIM_SOC
-  unsigned threads;                // ASCENDSIM_THREADS
-  InstructionSet instruction_set;  // ASCENDSIM_ISA
-  bool check;                      // ASCENDSIM_CHECK
-  double time_limit;               // ASCENDSIM_TIME_LIMIT: seconds a launch, or 0 for none
-  std::string error;               // one line if a variable is wrong; the runtime then refuses to start
+  const Chip* chip;                       // ASCENDSIM_SOC
+  unsigned threads;                       // ASCENDSIM_THREADS
+  InstructionSet instruction_set;         // ASCENDSIM_ISA
+  bool check;                             // ASCENDSIM_CHECK
+  std::optional<uint32_t> checked_block;  // ASCENDSIM_CHECK_BLOCK
+  bool late_copies;                       // ASCENDSIM_SCHEDULE
+  bool worst_precision;                   // ASCENDSIM_PRECISION
+  double time_limit;                      // ASCENDSIM_TIME_LIMIT: seconds a launch, or 0 for none
+  std::string error;  // one line if a variable is wrong; the runtime then refuses to start
 };
 
 const Settings& settings();

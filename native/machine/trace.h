@@ -25,8 +25,9 @@ enum class CostClass : uint8_t {
   Fixpipe
 };
 
-// How undefined bytes pass from what an instruction reads to what it writes.
-enum class Flow : uint8_t { None, LaneWise, Copy, Reduce, Matrix };
+// How undefined bytes pass from what an instruction reads to what it writes. An Indexed one declares
+// only its offsets, and reads where they point.
+enum class Flow : uint8_t { None, LaneWise, Copy, Reduce, Matrix, Indexed };
 
 struct Description {
   const char* name;  // as the user wrote it

@@ -43,10 +43,6 @@ uint32_t wait_until(const std::atomic<uint32_t>& word, Done done) {
   return value;
 }
 
-bool can_run(const Core& core) {
-  return core.status == Core::Status::Fresh || core.status == Core::Status::Ready;
-}
-
 void give_turn(Core& core) {
   if (!Watchdog::expired()) core.take_turn();
 }
@@ -84,7 +80,7 @@ void Workers::serve(unsigned thread) {
 // A short launch is over before a sleeping helper wakes. So in the first round the launching thread
 // takes cores that no helper has begun, for as long as they end within their first turn.
 void Workers::take_unstarted(std::span<Core* const> cores) {
-  if (can_run(*cores[0]) || cores[0]->status == Core::Status::Blocked) return;
+  if (cores[0]->status != Core::Status::Done && cores[0]->status != Core::Status::Failed) return;
   for (size_t seat = cores.size(); seat-- > 0;) {
     Core* core = seats_[seat].offered.exchange(nullptr);
     if (core == nullptr) continue;
@@ -94,7 +90,10 @@ void Workers::take_unstarted(std::span<Core* const> cores) {
   }
 }
 
-void Workers::run_round(std::span<Core* const> cores) {
+void Workers::run_round(std::span<Core* const> cores, Core::Status status) {
+  const auto can_run = [status](const Core& core) {
+    return core.status == Core::Status::Fresh || core.status == status;
+  };
   const bool first_round = cores[0]->status == Core::Status::Fresh;
   uint32_t offers = 0;
   for (size_t seat = 0; seat < cores.size(); ++seat) {

@@ -12,8 +12,9 @@ class Workers {
  public:
   Workers(unsigned threads, size_t cores, Watchdog& watchdog);
 
-  // Gives a turn to each core that can take one. A core stays on the thread that gave it its first.
-  void run_round(std::span<Core* const> cores);
+  // Gives a turn to each core that is fresh or has this status. A core stays on the thread that gave it its
+  // first.
+  void run_round(std::span<Core* const> cores, Core::Status status);
 
  private:
   struct alignas(64) Seat {

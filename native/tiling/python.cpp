@@ -1,6 +1,7 @@
 // What ascendsim.runtime.tiling calls. Each function returns 0 with JSON in `*reply`, or else a code with a
 // message there. The reply is valid until the thread's next call.
 #include "acl/failure.h"
+#include "acl/host_checks.h"
 #include "acl/thread_state.h"
 #include "machine/global_memory.h"
 #include "tiling/description.h"
@@ -100,7 +101,12 @@ ASCENDSIM_ABI int32_t ascendsim_host_tile(const Operator* found, const int64_t* 
 // Zeros that both NumPy and kernels can address, and that cost no memory until they are written. They belong
 // to no device. Null if the host has no room.
 ASCENDSIM_ABI void* ascendsim_map_workspace(uint64_t bytes) {
-  return global_memory::allocate(bytes, Fresh::Zeros);
+  void* workspace = global_memory::allocate(bytes, Fresh::Zeros);
+  if (workspace != nullptr && bytes != 0) acl::note_allocation(workspace, bytes, acl::Origin::Runtime);
+  return workspace;
 }
 
-ASCENDSIM_ABI void ascendsim_unmap_workspace(void* workspace) { global_memory::release(workspace); }
+ASCENDSIM_ABI void ascendsim_unmap_workspace(void* workspace) {
+  acl::note_release(workspace, nullptr);
+  global_memory::release(workspace);
+}

@@ -5,9 +5,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from ascendsim.runtime.findings import Finding, Location
     from ascendsim.runtime.operators import Operator, OperatorError, OperatorRun, OperatorTiling
 
-__all__ = ["Operator", "OperatorError", "OperatorRun", "OperatorTiling", "activate", "load_operator"]
+__all__ = [
+    "Finding",
+    "Location",
+    "Operator",
+    "OperatorError",
+    "OperatorRun",
+    "OperatorTiling",
+    "activate",
+    "load_operator",
+]
 
 
 def activate() -> Path:
@@ -35,6 +45,6 @@ if not TYPE_CHECKING:
         """The classes load on first use, because the compiler driver imports this package for every file."""
         if name not in __all__:
             raise AttributeError(f"module 'ascendsim' has no attribute {name!r}")
-        from ascendsim.runtime import operators
+        from ascendsim.runtime import findings, operators
 
-        return getattr(operators, name)
+        return getattr(findings if name in ("Finding", "Location") else operators, name)

@@ -16,8 +16,9 @@ from harness import compile_kernels, line_of
 
 SOURCE = r"""
 extern "C" __global__ __aicore__ void scale(GM_ADDR out, int16_t factor, GM_ADDR in, float offset) {
-  const auto block = GetBlockIdx();
-  ((__gm__ float*)out)[block] = (in ? ((__gm__ float*)in)[block] * factor : 0) + offset;
+  if (GetBlockIdx() != 0) return;  // cores that share a cache line would undo each other's stores
+  for (int i = 0; i < GetBlockNum(); ++i)
+    ((__gm__ float*)out)[i] = (in ? ((__gm__ float*)in)[i] * factor : 0) + offset;
 }
 struct Pair { int32_t first; int64_t second; };
 extern "C" __global__ __aicore__ void show(Pair pair) {

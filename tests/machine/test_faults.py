@@ -20,7 +20,7 @@ extern "C" __global__ __aicore__ void stray(GM_ADDR data, int32_t how, int64_t n
   GlobalTensor<int32_t> gm; gm.SetGlobalBuffer((__gm__ int32_t*)data);
   LocalTensor<int32_t> ub(TPosition::VECCALC, 0, 64);
   auto* words = (__gm__ int32_t*)data;
-  if (how == 0) gm.SetValue(GetBlockIdx(), 7);
+  if (how == 0) gm.SetValue(GetBlockIdx() * 16, 7);
   if (how == 1) gm.SetValue(0, gm.GetValue(n));  // GM scalar
   if (how == 2) ub.SetValue(n, 1);  // UB scalar
   if (how == 3) DataCopy(ub, gm[n], 64);  // GM copy
@@ -31,16 +31,15 @@ extern "C" __global__ __aicore__ void stray(GM_ADDR data, int32_t how, int64_t n
   if (how == 8) ((__ubuf__ int32_t*)ub.GetPhyAddr())[n] = 1;  // UB pointer
   if (how == 9) Trap();  // trap
   if (how == 10) for (;;) {}  // silent loop
-  if (how == 11) while (gm.GetValue(0) == 0) {}  // poll
   if (how == 12) for (;;) PipeBarrier<PIPE_V>();  // busy loop
 }
 """
 
 
 def check_alive():
-    data = np.zeros(64, np.int32)
+    data = np.zeros((64, 16), np.int32)
     build(SOURCE)["stray"].launch(48, data, 0, 0)
-    assert data.tolist() == [7] * 48 + [0] * 16
+    assert data[:, 0].tolist() == [7] * 48 + [0] * 16
 
 
 @pytest.mark.parametrize(
@@ -55,7 +54,7 @@ def check_alive():
         (4, 3, "misaligned", "0xc in UB", "// UB copy"),
         (5, 0, "crash", "a pointer to 0x0", "// wild store"),
         (7, 0, "crash", "stack overflowed", "int recurse"),
-        (8, 49152, "crash", "past the end of UB", "// UB pointer"),
+        (8, 49152, "out-of-bounds", "a pointer writes bytes 196608 to 196612 of UB", "// UB pointer"),
         (9, 0, "assertion", "Trap", "// trap"),
     ],
 )
@@ -84,7 +83,7 @@ def test_the_padding_after_an_allocation_may_be_read():
     assert data[0] == -1
 
 
-@pytest.mark.parametrize(("how", "mark"), [(10, "// silent loop"), (11, "// poll"), (12, "// busy loop")])
+@pytest.mark.parametrize(("how", "mark"), [(10, "// silent loop"), (12, "// busy loop")])
 @pytest.mark.parametrize("blocks", [1, 48])
 def test_an_endless_loop_times_out(blocks, how, mark):
     with pytest.raises(LaunchError) as caught:
@@ -111,7 +110,7 @@ def run_after_a_launch(folder, code):
         "from ascendsim.runtime.kernels import KernelFile\n"
         "stray = KernelFile('kernels.o')['stray']\n"
         "def launch():\n"
-        "    data = np.zeros(48, np.int32); stray.launch(48, data, 0, 0); return int(data.sum())\n"
+        "    data = np.zeros(48 * 16, np.int32); stray.launch(48, data, 0, 0); return int(data.sum())\n"
         "launch()\n"
     )
     environment = {**os.environ, "ASCENDSIM_THREADS": "3"}

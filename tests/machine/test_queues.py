@@ -151,7 +151,12 @@ def test_a_destroyed_pipe_gives_its_memory_back():
 
 
 def test_on_chip_memory_is_poisoned_for_every_launch():
-    assert values("fresh", 4) == values("fresh", 4) == [-1, -1, 7, 8]
+    for _ in range(2):
+        out = np.zeros(4, np.int32)
+        assert {finding.kind for finding in build(SOURCE)["fresh"].run(1, [out, 0]).findings} == {
+            "uninitialized"
+        }
+        assert out.tolist() == [-1, -1, 7, 8]
 
 
 def test_all_of_ub_may_be_used_and_no_more():

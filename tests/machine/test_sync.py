@@ -58,11 +58,16 @@ KERNEL(on_cube) { KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIC_ONLY); report<0>(data
 KERNEL(on_1_1) { KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIC_1_1); report<1>(data); }
 KERNEL(on_1_2) { KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIC_1_2); report<1>(data); }
 
+__aicore__ inline void flush() {
+  DataCacheCleanAndInvalid<int32_t, CacheLine::ENTIRE_DATA_CACHE>(global(nullptr));
+}
+
 // Every value moves one core along in each step, so a barrier that lets a core through early shows.
 KERNEL(rotate) {
   auto gm = global(data);
   const int cores = GetBlockNum(), self = GetBlockIdx();
   const auto meet = [&] {
+    flush();
     if (n == 0) SyncAll();  // too many blocks
     if (n == 1) SyncAll(gm[4096], local());
     if (n == 2) { CrossCoreSetFlag<0, PIPE_MTE3>(2); CrossCoreWaitFlag(2); }
@@ -81,15 +86,16 @@ KERNEL(chain) {
   const int self = GetBlockIdx(), last = GetBlockNum() - 1;
   if (self != last) {
     if (n == 0) IBWait(gm[4096], local(), self + 1, 1);
-    if (n == 1) while (gm.GetValue((self + 1) * 16 + 1) != 1) {}
+    if (n == 1) while (gm.GetValue((self + 1) * 16 + 1) != 1) flush();
     if (n == 2) do {
       DataCopy(local(), gm[(self + 1) * 16], 8); PipeBarrier<PIPE_ALL>();
     } while (local()(1) != 1);
-    if (n == 3) while (((volatile __gm__ int32_t*)data)[(self + 1) * 16 + 1] != 1)
-      DataCacheCleanAndInvalid<int32_t, CacheLine::ENTIRE_DATA_CACHE>(gm);
+    if (n == 3) while (((volatile __gm__ int32_t*)data)[(self + 1) * 16 + 1] != 1) flush();
     gm(self * 16) += gm((self + 1) * 16);
   }
+  flush();
   gm.SetValue(self * 16 + 1, 1);
+  flush();
   if (n == 0 && self != 0) IBSet(gm[4096], local(), self, 1);
 }
 
@@ -102,13 +108,16 @@ KERNEL(ping_pong) {
       CrossCoreSetFlag<2, PIPE_FIX>(0);
       CrossCoreWaitFlag(1);
       gm(0) = gm(16) + gm(32);
+      flush();
     }
     if ASCEND_IS_AIV {
       CrossCoreWaitFlag(0);
       gm(16 + 16 * GetSubBlockIdx()) = gm(0) + GetSubBlockIdx();
+      flush();
       CrossCoreSetFlag<1, PIPE_MTE3>(4);
       CrossCoreWaitFlag(4);
       if (GetSubBlockIdx() == 0) gm(48) = gm(32);
+      flush();
       CrossCoreSetFlag<2, PIPE_MTE3>(1);
     }
   }

@@ -102,7 +102,7 @@ def test_the_summary_has_totals_for_each_kernel(run_of):
         "  mm: 1 launch of 1 cube block",
         "  add.asc:31: error[misaligned]: text",
         "  add.asc:7: warning[misaligned]: text (3 times)",
-        "  time on the NPU is not modelled, and races are not checked",
+        "  time on the NPU is not modelled",
     ]
 
 

@@ -139,7 +139,7 @@ def test_a_classic_project(tmp_path, generator, kind):
     loaded = KernelFile(project.folder / "out/fatbin/loadable/loadable.o")
     for name in ("ramp", "slope"):
         out = np.zeros(2, np.int32)
-        loaded[name].launch(2, out, np.array([1, 2], np.int64).tobytes(), np.float32(3))
+        loaded[name].run(2, [out, np.array([1, 2], np.int64).tobytes(), np.float32(3)])
         assert out.tolist() == [103, 109]
 
 

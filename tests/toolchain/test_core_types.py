@@ -48,7 +48,7 @@ CORES = {
 def cores_of(kernels):
     results = {name: np.zeros(3, np.int32) for name in CORES}
     for name, out in results.items():
-        kernels[name].launch(1, out)
+        kernels[name].run(1, [out])
     return {name: out.tolist() for name, out in results.items()}
 
 

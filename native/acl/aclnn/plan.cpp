@@ -70,6 +70,21 @@ class Arguments {
     }
   }
 
+  void declare_to(KernelCall& call, uint64_t workspace_bytes) const {
+    using Role = Region::Role;
+    const auto declare = [&](const std::string& name, const void* begin, uint64_t bytes, Role role) {
+      call.declare({name, reinterpret_cast<uint64_t>(begin), bytes, role});
+    };
+    if (workspace_bytes != 0) declare("workspace", bindings_.workspace, workspace_bytes, Role::Workspace);
+    for (size_t index = 0; index < bindings_.tensors.size(); ++index) {
+      const auto& [name, view, is_output] = bindings_.tensors[index];
+      const auto copy = packed_.find(index);
+      if (copy != packed_.end()) declare(name, view.data(), 0, Role::Input);  // which must last too
+      declare(name, copy != packed_.end() ? copy->second.get() : view.data(), view.bytes(),
+              is_output ? Role::Output : Role::Input);
+    }
+  }
+
  private:
   void* keep(const Bytes& bytes) { return constants_.emplace_back(copy_to_device(bytes)).get(); }
 
@@ -91,6 +106,7 @@ void run_plan(const Plan& plan, const Bindings& bindings, const Launcher& launch
     KernelCall call(launch.function, launch.block_dim);
     call.set_arguments(static_cast<const void*>(pointers.data()), pointers.size() * sizeof(void*));
     call.set_tiling_key(launch.tiling_key);
+    arguments.declare_to(call, plan.workspace_bytes);
     launcher(call);
     arguments.unpack_outputs();
   }

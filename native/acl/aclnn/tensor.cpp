@@ -109,6 +109,7 @@ void gather(const Tensor& view, std::byte* packed, const char* name) {
 void scatter(const std::byte* packed, const Tensor& view, const char* name) {
   for_each_run(view, name, [&](std::byte* run, size_t bytes) {
     std::memcpy(run, packed, bytes);
+    note_written(run, bytes);
     packed += bytes;
   });
 }

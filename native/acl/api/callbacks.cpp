@@ -7,6 +7,7 @@
 
 #include "acl/acl.h"
 #include "acl/context.h"
+#include "acl/host_checks.h"
 #include "acl/immortal.h"
 
 using namespace ascendsim::acl;
@@ -83,7 +84,7 @@ Subscriptions& subscriptions() { return immortal<Subscriptions>(); }
 aclError aclrtLaunchHostFunc(aclrtStream stream, aclrtHostFunc fn, void* args) {
   return api_call(__func__, [&] {
     required(fn, "fn");
-    stream_to_queue_on(stream)->submit([=] { fn(args); });
+    stream_to_queue_on(stream)->submit([=] { call_host_function([&] { fn(args); }); });
   });
 }
 
@@ -104,7 +105,7 @@ aclError aclrtLaunchCallback(aclrtCallback fn, void* userData, aclrtCallbackBloc
     const Callback callback{required(fn, "fn"), userData, std::make_shared<Mark>()};
     const auto target = stream_to_queue_on(stream);
     const uint64_t thread = subscriptions().thread_of(target);
-    target->submit([=] { subscriptions().post(thread, callback); });
+    target->submit([=] { call_host_function([&] { subscriptions().post(thread, callback); }); });
     if (blockType == ACL_CALLBACK_BLOCK) target->await(callback.done);
   });
 }

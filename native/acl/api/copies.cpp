@@ -6,12 +6,17 @@
 #include "acl/context.h"
 
 using namespace ascendsim::acl;
+using ascendsim::sanitizer::Footprint;
 
 namespace {
 
 bool on_device(const void* pointer) {
   const std::optional<Block> block = block_of(pointer);
   return block && block->on_device;
+}
+
+Footprint rows_at(const void* pointer, size_t width, size_t height = 1, size_t pitch = 0) {
+  return Footprint(reinterpret_cast<uint64_t>(pointer), width).repeated(height, static_cast<int64_t>(pitch));
 }
 
 struct Copy {
@@ -22,7 +27,10 @@ struct Copy {
   size_t width;
   size_t height;
   aclrtMemcpyKind kind;
+  const char* api = current_api;
 
+  // A copy from or to memory that is not pinned is complete when its call returns.
+  bool waits() const { return !empty() && !(block_of(dst) && block_of(src)); }
   bool empty() const { return width == 0 || height == 0; }
 
   size_t extent(size_t pitch, const char* name) const {
@@ -62,6 +70,8 @@ struct Copy {
   void operator()() const {
     check();
     if (empty()) return;
+    const Footprint from = rows_at(src, width, height, src_pitch);
+    note_copy(api, rows_at(dst, width, height, dst_pitch), &from);
     for (size_t row = 0; row < height; ++row) {
       std::memmove(static_cast<char*>(dst) + row * dst_pitch, static_cast<const char*>(src) + row * src_pitch,
                    width);
@@ -73,6 +83,9 @@ struct Fill {
   void* pointer;
   int32_t value;
   size_t count;
+  const char* api = current_api;
+
+  static bool waits() { return false; }
 
   void check() const {
     if (count == 0) return;
@@ -82,7 +95,9 @@ struct Fill {
 
   void operator()() const {
     check();
-    if (count != 0) std::memset(pointer, value, count);
+    if (count == 0) return;
+    note_copy(api, rows_at(pointer, count), nullptr);
+    std::memset(pointer, value, count);
   }
 };
 
@@ -103,7 +118,10 @@ template <class Work>
 void queue(aclrtStream handle, const Work& work) {
   const auto stream = stream_to_queue_on(handle);
   work.check();
-  stream->submit(work);
+  stream->submit([work] {
+    work();
+    if (work.waits()) call_host_function([] {});
+  });
 }
 
 }  // namespace
@@ -119,7 +137,7 @@ aclError aclrtMemcpyAsync(void* dst, size_t destMax, const void* src, size_t cou
 
 aclError aclrtMemcpy2d(void* dst, size_t dpitch, const void* src, size_t spitch, size_t width, size_t height,
                        aclrtMemcpyKind kind) {
-  return api_call(__func__, Copy{dst, dpitch, src, spitch, width, height, kind});
+  return api_call(__func__, Copy{dst, dpitch, src, spitch, width, height, kind, __func__});
 }
 
 aclError aclrtMemcpy2dAsync(void* dst, size_t dpitch, const void* src, size_t spitch, size_t width,

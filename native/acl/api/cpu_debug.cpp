@@ -8,6 +8,7 @@
 #include "acl/failure.h"
 #include "acl/kernel_call.h"
 #include "acl/reporting.h"
+#include "machine/settings.h"
 
 using namespace ascendsim;
 using namespace ascendsim::acl;
@@ -19,6 +20,7 @@ std::atomic<uint64_t> current_tiling_key{0};
 
 template <class Body>
 void exit_on_failure(const char* function, const Body& body) {
+  current_api = function;
   try {
     require_valid_environment();
     return body();
@@ -45,7 +47,7 @@ std::string kernel_name(std::string_view call) {
 void* abi::ascendsim_cpu_allocate(size_t size) {
   void* pointer = nullptr;
   // Programs allocate their workspace even when it is empty.
-  exit_on_failure("GmAlloc", [&] { pointer = allocate_on_device(0, size == 0 ? 1 : size); });
+  exit_on_failure("GmAlloc", [&] { pointer = allocate_on_device(0, size == 0 ? 1 : size, Origin::Shared); });
   return pointer;
 }
 
@@ -54,7 +56,12 @@ void abi::ascendsim_cpu_free(void* pointer) {
 }
 
 void* abi::ascendsim_cpu_system_workspace() {
-  static void* const workspace = ascendsim_cpu_allocate(kSystemWorkspaceBytes);
+  static void* const workspace = [] {
+    void* pointer = nullptr;
+    exit_on_failure("ICPU_RUN_KF",
+                    [&] { pointer = allocate_on_device(0, kSystemWorkspaceBytes, Origin::Runtime); });
+    return pointer;
+  }();
   return workspace;
 }
 
@@ -66,6 +73,10 @@ void abi::ascendsim_cpu_run(const char* call, uint32_t block_dim, Entry entry, c
   ascendsim_cpu_system_workspace();  // so that it is there before any core asks
   exit_on_failure("ICPU_RUN_KF", [&] {
     const std::string name = kernel_name(call);
+    if (settings().check)
+      say_once(
+          "in CPU debug mode, raw pointers and small reads of GM are not checked for races: -r sim checks "
+          "them");
     const Kernel kernel{.size = sizeof(Kernel),
                         .version = kVersion,
                         .flags = kAutoSync | kCpuDebug,

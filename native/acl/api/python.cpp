@@ -77,15 +77,25 @@ ASCENDSIM_ABI aclError ascendsim_kernel_parameters(aclrtFuncHandle function, con
   });
 }
 
+// A tensor that a kernel's caller takes for a result.
+struct DeclaredOutput {
+  const char* name;
+  uint64_t address;
+  uint64_t bytes;
+};
+
 // Runs a kernel after the work on the default stream, and returns its own fault rather than the stream's.
 // If the kernel ran, `*report` is its output and findings as JSON, valid until the thread's next call.
 ASCENDSIM_ABI aclError ascendsim_run_kernel(aclrtFuncHandle function, uint32_t block_dim,
                                             const void* arguments, size_t size, double time_limit,
+                                            const DeclaredOutput* outputs, size_t output_count,
                                             const char** report) {
   return api_call("the launch", [&] {
     KernelCall call(*handles<Function>().get(function, "function"), block_dim);
     call.set_arguments(arguments, size);
     call.set_time_limit(time_limit);
+    for (const auto& [name, address, bytes] : std::span(outputs, output_count))
+      call.declare({name, address, bytes, Region::Role::Output});
     stream_to_queue_on(nullptr)->wait(kNoTimeout);
     const LaunchResult result = call.run();
     *report = lend(result_json(result, call.kernel().name));

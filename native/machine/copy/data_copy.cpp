@@ -47,6 +47,13 @@ __attribute__((noinline)) void issue_copy(Core& core, const abi::Copy& record) {
   const Path path = path_of(core, header, kApi, dst.space, src.space);
   if (!core.runs(path.on_cube, header, kApi)) return;
   const uint64_t length = bytes & ~uint64_t{path.unit - 1};
+  if (length != bytes) {
+    core.warn(
+        Kind::TruncatedCopy, header,
+        "%s moves whole blocks of %u bytes, so it loses the last %lu of these %lu bytes; use DataCopyPad, "
+        "or round the count up",
+        kApi, path.unit, bytes - length, uint64_t{bytes});
+  }
   if (length == 0) return;
   issue(core, header,
         Transfer{kApi, path.pipe, CostClass::Copy, atomic_mode_for(core, dst), dst, src, length});
@@ -61,8 +68,9 @@ void abi::ascendsim_copy(const Copy* record) {
   const bool plain = !core.is_cube() && inwards != (dst.space == Space::GM) && bytes % kBlockBytes == 0 &&
                      core.is_idle(inwards ? Pipe::MTE2 : Pipe::MTE3) && !core.atomic_mode.enabled() &&
                      core.admits(src, bytes) && core.admits(dst, bytes);
-  if (!plain) return issue_copy(core, *record);
-  core.step(header);
+  if (!plain ||
+      !core.start({kApi, header, inwards ? Pipe::MTE2 : Pipe::MTE3, Use::Write, 1, bytes, &dst, {&src}}))
+    return issue_copy(core, *record);
   if (inwards) core.memory.mark_written(Space::UB, dst.address + bytes);
   if (bytes >= kPrefetchBytes)
     return copy_ahead(core.data(dst), core.data(src), bytes, core.data(inwards ? src : dst));

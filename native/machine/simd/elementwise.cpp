@@ -111,6 +111,9 @@ constexpr auto kShiftRightRounded = []<class V>(V x, V n) -> V {
   return n[0] == 0 ? x : kShiftRight(x, n) + (x >> (n[0] - 1) & 1);
 };
 
+// The manual gives no bound, but the estimates in its examples have nine significant bits.
+constexpr float kWorstEstimate = 1 - 0x1p-8F;
+
 constexpr ElementwiseLoops build_table() {
   ElementwiseLoops table{};
   const auto set = [&](VectorOp op, const ElementwiseRow& entry) {
@@ -125,6 +128,8 @@ constexpr ElementwiseLoops build_table() {
   set(VectorOp::Sqrt, slow(row<kUnary, Half, float>([](Floats x) { return square_root(x); })));
   set(VectorOp::Rsqrt, row<kUnary, Half, float>([](Floats x) { return 1.0F / square_root(x); }));
   set(VectorOp::Reciprocal, row<kUnary, Half, float>([](Floats x) { return 1.0F / x; }));
+  table.worst_rsqrt = row<kUnary, Half, float>([](Floats x) { return kWorstEstimate / square_root(x); });
+  table.worst_reciprocal = row<kUnary, Half, float>([](Floats x) { return kWorstEstimate / x; });
   set(VectorOp::Relu, row<kUnary, Half, float, int32_t>(kRelu));
   set(VectorOp::Not, row<kUnary, int16_t, uint16_t>([](auto x) { return ~x; }));
 

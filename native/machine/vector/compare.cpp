@@ -125,7 +125,9 @@ struct Selection {
   bool names_its_bits() const { return !from_register || with_scalar(); }
 
   Description describe() const {
-    return {"Select", Pipe::V, CostClass::VectorSimple, Flow::LaneWise, walk.repeats()};
+    const bool declares_all = names_its_bits() || mode == SelectMode::SameBitsEachRepeat;
+    return {"Select", Pipe::V, CostClass::VectorSimple, declares_all ? Flow::LaneWise : Flow::None,
+            walk.repeats()};
   }
 
   void accesses(auto&& touch) const {

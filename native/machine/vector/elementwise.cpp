@@ -1,4 +1,5 @@
 // Issues the instructions of the table in machine/simd/elementwise.cpp.
+#include "machine/settings.h"
 #include "machine/vector/walker.h"
 
 namespace ascendsim::vector_unit {
@@ -21,6 +22,13 @@ ASCENDSIM_HOT void check_limits(Core& core, const abi::Elementwise& record) {
         bits == 16 ? static_cast<int16_t>(record.scalar) : static_cast<int32_t>(record.scalar);
     core.require_range(record.header, name, "the shift", shift, 0, bits);
   }
+}
+
+ASCENDSIM_HOT const ElementwiseRow& row_of(VectorOp op) {
+  const ElementwiseLoops& loops = elementwise_loops();
+  if ((op == VectorOp::Rsqrt || op == VectorOp::Reciprocal) && settings().worst_precision) [[unlikely]]
+    return op == VectorOp::Rsqrt ? loops.worst_rsqrt : loops.worst_reciprocal;
+  return loops.rows[index_of(op)];
 }
 
 template <size_t kSources>
@@ -71,7 +79,15 @@ ASCENDSIM_HOT bool run_plainly(Core& core, const abi::Elementwise& record, const
     if (!apart || src.dtype != dst.dtype || src.space != Space::UB || !core.admits(src, bytes)) return false;
     run.sources[i] = core.data(src);
   }
-  core.step(record.header);
+  if (!core.start({record.call.name,
+                   record.header,
+                   Pipe::V,
+                   row.accumulates ? Use::Update : Use::Write,
+                   row.sources,
+                   bytes,
+                   &dst,
+                   {&record.src0.tensor, &record.src1.tensor}}))
+    return false;
   core.vector.reset_mask();
   core.memory.mark_written(Space::UB, dst.address + bytes);
   row.loops[index_of(dst.dtype)](run);
@@ -88,7 +104,7 @@ void abi::ascendsim_vector_elementwise(const Elementwise* record) {
   Core& core = current_core();
   if (!core.runs(false, record->header, record->call.name)) return;
   check_limits(core, *record);
-  const ElementwiseRow& row = elementwise_loops().rows[index_of(record->op)];
+  const ElementwiseRow& row = row_of(record->op);
   if (!run_plainly(core, *record, row)) issue_elementwise(core, *record, row);
 }
 

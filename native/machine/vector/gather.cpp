@@ -28,7 +28,7 @@ struct GatherElements {
   uint32_t base;
 
   Description describe() const {
-    return {"Gather", Pipe::V, CostClass::VectorShuffle, Flow::Copy, walk.repeats()};
+    return {"Gather", Pipe::V, CostClass::VectorShuffle, Flow::Indexed, walk.repeats()};
   }
 
   void accesses(auto&& touch) const {
@@ -73,7 +73,9 @@ struct GatherBlocks {
   Operand offsets;
   uint32_t repeats;
 
-  Description describe() const { return {"Gatherb", Pipe::V, CostClass::VectorShuffle, Flow::Copy, repeats}; }
+  Description describe() const {
+    return {"Gatherb", Pipe::V, CostClass::VectorShuffle, Flow::Indexed, repeats};
+  }
 
   void accesses(auto&& touch) const {
     touch(Access{Use::Read, "offset", offsets, uint64_t{repeats} * kRepeatBlocks * sizeof(uint32_t)});
@@ -217,6 +219,7 @@ uint64_t abi::ascendsim_vector_gather_mask(const GatherMask* record) {
     vector_unit::issue_gather_mask<uint32_t>(core, *record);
   }
   core.pipes.finish(Pipe::V, record->header);
+  if (core.monitor != nullptr) core.monitor->read_register(false, record->header);
   return core.vector.kept;
 }
 

@@ -35,6 +35,9 @@ struct ElementwiseRow {
 
 struct ElementwiseLoops {
   ElementwiseRow rows[kVectorOpCount];
+  // As far off as the board's estimates can be.
+  ElementwiseRow worst_rsqrt;
+  ElementwiseRow worst_reciprocal;
 };
 ASCENDSIM_DISPATCH(ElementwiseLoops, elementwise_loops)
 

@@ -324,6 +324,7 @@ uint32_t abi::ascendsim_vector_reduce_result(const ReduceResult* record) {
   Core& core = current_core();
   core.step(record->header);
   core.pipes.finish(Pipe::V, record->header);
+  if (core.monitor != nullptr) core.monitor->read_register(true, record->header);
   return core.vector.reduced[index_of(record->which)];
 }
 

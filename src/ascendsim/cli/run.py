@@ -1,8 +1,8 @@
 """`ascendsim run`."""
 
 import os
-import signal
 import sys
+from enum import Enum
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated
@@ -11,15 +11,25 @@ import typer
 from typer import Argument, Option
 
 from ascendsim.chips import find_chip
-from ascendsim.cli.status import Status
+from ascendsim.cli.status import status_of_run
 from ascendsim.report.records import read_run
 from ascendsim.report.run_json import write_run_json
 from ascendsim.report.summary import summarize
+from ascendsim.runtime.findings import CHECKED_KINDS
 from ascendsim.toolchain.activation import activate
-from ascendsim.toolchain.commands import REFUSED_BUILD
 from ascendsim.toolchain.errors import UsageError
 from ascendsim.toolchain.programs import command_for, under_gdb
 from ascendsim.toolchain.supervisor import supervise
+
+
+class Schedule(str, Enum):
+    EARLY = "early"
+    LATE = "late"
+
+
+class Precision(str, Enum):
+    EXACT = "exact"
+    WORST = "worst"
 
 
 def run(
@@ -30,6 +40,21 @@ def run(
     soc: Annotated[str | None, Option(metavar="NAME", help="The chip, such as Ascend910B3.")] = None,
     no_check: Annotated[bool, Option("--no-check", help="Report only what the hardware would.")] = False,
     no_timing: Annotated[bool, Option("--no-timing", help="Model no times.")] = False,
+    suppress: Annotated[
+        list[str] | None,
+        Option(metavar="KIND[:FILE[:LINE]]", help="Leave these findings out; may be repeated."),
+    ] = None,
+    leak_check: Annotated[
+        bool, Option("--leak-check", help="Report device memory that is never freed.")
+    ] = False,
+    schedule: Annotated[
+        Schedule | None,
+        Option(help="With late, copies complete as late as they may, so races give wrong values."),
+    ] = None,
+    precision: Annotated[
+        Precision | None,
+        Option(help="With worst, Rsqrt and Reciprocal are as far off as the board's can be."),
+    ] = None,
     json: Annotated[
         Path | None, Option(metavar="FILE", dir_okay=False, help="Write the launches and findings here.")
     ] = None,
@@ -45,12 +70,18 @@ def run(
     """Build a program if need be, run it on the simulated NPU, and sum up its kernels."""
     if core is not None and not gdb:
         raise UsageError("--core needs --gdb")
+    if leak_check and no_check:
+        raise UsageError("--leak-check is a check, which --no-check turns off")
     if json and not os.access(json if json.exists() else json.parent, os.W_OK):
         raise UsageError(f"cannot write {json}: its folder must exist and be writable")
     settings = {
         "ASCENDSIM_SOC": find_chip(soc).name,
         "ASCENDSIM_CHECK": 0 if no_check else None,
         "ASCENDSIM_TIMING": 0 if no_timing else None,
+        "ASCENDSIM_SUPPRESS": _suppressions(suppress) if suppress else None,
+        "ASCENDSIM_LEAK_CHECK": 1 if leak_check else None,
+        "ASCENDSIM_SCHEDULE": schedule.value if schedule else None,
+        "ASCENDSIM_PRECISION": precision.value if precision else None,
         "ASCENDSIM_THREADS": 1 if gdb else threads,
         "ASCENDSIM_TIME_LIMIT": 0 if gdb else time_limit,
     }
@@ -64,6 +95,14 @@ def run(
         raise typer.Exit(_conclude(status, Path(records), json))
 
 
+def _suppressions(options: list[str]) -> str:
+    """They add to those of the environment."""
+    for item in ",".join(options).split(","):
+        if (kind := item.partition(":")[0].strip()) not in CHECKED_KINDS:
+            raise UsageError(f"--suppress names '{kind}', but the kinds are {', '.join(CHECKED_KINDS)}")
+    return ",".join([os.environ.get("ASCENDSIM_SUPPRESS", ""), *options])
+
+
 def _conclude(status: int, records: Path, json: Path | None) -> int:
     """Reports on a finished run, and returns the status to exit with."""
     result = read_run(records)
@@ -71,10 +110,4 @@ def _conclude(status: int, records: Path, json: Path | None) -> int:
         print(summary.rstrip("\n"), file=sys.stderr)
     if json:
         write_run_json(result, json)
-    if status < 0:
-        print(f"ascendsim: the program ended on a signal: {signal.strsignal(-status)}", file=sys.stderr)
-    if result.has_error:
-        return Status.ERROR_FOUND
-    if result.has_not_modelled or (status != 0 and (records / REFUSED_BUILD).exists()):
-        return Status.NOT_MODELLED
-    return 128 - status if status < 0 else status
+    return status_of_run(result, status, records)

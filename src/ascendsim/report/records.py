@@ -7,7 +7,7 @@ Each process appends to its own `*.jsonl` file. A line is `{"format": 1, "launch
 import json
 import os
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
@@ -40,6 +40,7 @@ class Launch:
     failed: bool
     counts: Counts | None
     """None if the run had timing off."""
+    checked: bool = True
 
     @classmethod
     def from_json(cls, fields: Mapping[str, Any]) -> "Launch":
@@ -50,6 +51,7 @@ class Launch:
             core_type=fields["core_type"],
             chip=fields["chip"],
             failed=fields["failed"],
+            checked=fields.get("checked", True),
             counts=counts
             and Counts(counts["instructions"], counts["gm_bytes_read"], counts["gm_bytes_written"]),
         )
@@ -71,33 +73,54 @@ class Run:
         return any(finding.is_not_modelled for finding in self.findings)
 
 
+class RunFollower:
+    """Reads a run's folder while its processes still write to it."""
+
+    def __init__(self, folder: str | os.PathLike[str]) -> None:
+        self._folder = Path(folder)
+        self._done: dict[Path, tuple[int, int]] = {}  # the bytes and lines that were read of each file
+
+    def read(self) -> Run:
+        """What was recorded since the last call."""
+        launches: list[Launch] = []
+        repeats: Counter[Hashable] = Counter()
+        first_seen: dict[Hashable, Finding] = {}
+        for path in sorted(path for path in self._folder.iterdir() if path.suffix == ".jsonl"):
+            for record in self._read_file(path):
+                if isinstance(record, Launch):
+                    launches.append(record)
+                else:
+                    first_seen.setdefault(identity := _identity(record), record)
+                    repeats[identity] += 1
+        findings = (replace(finding, count=repeats[identity]) for identity, finding in first_seen.items())
+        return Run(tuple(launches), tuple(findings))
+
+    def _read_file(self, path: Path) -> Iterator[Launch | Finding]:
+        offset, number = self._done.get(path, (0, 0))
+        with path.open("rb") as file:
+            file.seek(offset)
+            for line in file:
+                if not line.endswith(b"\n"):
+                    break  # the process is writing this line, or was killed as it did
+                offset, number = offset + len(line), number + 1
+                try:
+                    record = _parse(line)
+                except (ValueError, KeyError, TypeError, AttributeError) as error:
+                    raise RecordError(f"{path}:{number}: cannot read this record: {error}") from error
+                if record is not None:
+                    yield record
+        self._done[path] = offset, number
+
+
 def read_run(folder: str | os.PathLike[str]) -> Run:
-    launches: list[Launch] = []
-    repeats: Counter[Finding] = Counter()
-    first_seen: dict[Finding, Finding] = {}
-    for path in sorted(path for path in Path(folder).iterdir() if path.suffix == ".jsonl"):
-        for record in _read_file(path):
-            if isinstance(record, Launch):
-                launches.append(record)
-            else:
-                identity = replace(record, advice="", cores="")
-                first_seen.setdefault(identity, record)
-                repeats[identity] += 1
-    findings = (replace(finding, count=repeats[identity]) for identity, finding in first_seen.items())
-    return Run(tuple(launches), tuple(findings))
+    return RunFollower(folder).read()
 
 
-def _read_file(path: Path) -> Iterator[Launch | Finding]:
-    with path.open("rb") as file:
-        for number, line in enumerate(file, 1):
-            if not line.endswith(b"\n"):
-                return  # the process was killed while it wrote this line
-            try:
-                record = _parse(line)
-            except (ValueError, KeyError, TypeError, AttributeError) as error:
-                raise RecordError(f"{path}:{number}: cannot read this record: {error}") from error
-            if record is not None:
-                yield record
+def _identity(finding: Finding) -> Hashable:
+    """A check's finding on the same lines is the same bug, on whichever bytes it shows."""
+    if finding.fault or not finding.locations:
+        return replace(finding, advice="", cores="")
+    return finding.kind, finding.severity, finding.kernel, tuple(map(str, finding.locations))
 
 
 # A loop of launches writes the same lines again and again, and they then share one object.

@@ -55,6 +55,7 @@ def _launch_fields(launch: Launch) -> dict[str, Any]:
         "core_type": launch.core_type,
         "chip": launch.chip,
         "failed": launch.failed,
+        "checked": launch.checked,
         "instructions": counts and counts.instructions,
         "gm_bytes_read": counts and counts.gm_bytes_read,
         "gm_bytes_written": counts and counts.gm_bytes_written,

@@ -9,7 +9,7 @@ from ascendsim.runtime.findings import Finding
 _MOST_KERNELS = 20
 _MOST_FINDINGS = 10
 _PIPE_ORDER = ("MTE2", "MTE1", "M", "FIX", "V", "MTE3", "S")
-_LIMITS = "time on the NPU is not modelled, and races are not checked"
+_LIMITS = "time on the NPU is not modelled"
 
 
 def summarize(run: Run) -> str:
@@ -25,8 +25,11 @@ def summarize(run: Run) -> str:
     lines += map(_finding_line, errors_first[:_MOST_FINDINGS])
     lines += _left_out(len(run.findings) - _MOST_FINDINGS, "finding")
     if run.launches:
-        lines.append(f"  {_LIMITS}")
-    return "\n".join(map(_printable, lines))
+        lines.append(
+            f"  {_LIMITS}"
+            + ("" if all(launch.checked for launch in run.launches) else ", and checks were off")
+        )
+    return "\n".join(map(printable, lines))
 
 
 def _headline(run: Run) -> str:
@@ -88,6 +91,6 @@ def _size(size: int) -> str:
     return f"{size} B"
 
 
-def _printable(line: str) -> str:
+def printable(line: str) -> str:
     """A control character in a name is shown, not obeyed."""
     return "".join(character if character.isprintable() else repr(character)[1:-1] for character in line)

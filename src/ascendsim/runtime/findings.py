@@ -4,6 +4,22 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
+# The kinds that may be named in a suppression. That never hides a fault.
+CHECKED_KINDS = (
+    "race",
+    "out-of-bounds",
+    "misaligned",
+    "uninitialized",
+    "capacity",
+    "sync",
+    "deadlock",
+    "cache-line",
+    "truncated-copy",
+    "host",
+    "parameter",
+    "inexact",
+)
+
 
 @dataclass(frozen=True, slots=True)
 class Location:
@@ -27,6 +43,8 @@ class Finding:
     cores: str = ""
     count: int = 1
     """How many times the run reported it."""
+    fault: bool = False
+    """Whether it stopped its launch. Any other error is one that the board does not notice."""
 
     @classmethod
     def from_json(cls, fields: Mapping[str, Any]) -> "Finding":
@@ -39,6 +57,7 @@ class Finding:
             advice=fields["advice"],
             kernel=fields["kernel"],
             cores=fields["cores"],
+            fault=fields.get("fault", False),
         )
 
     @property
@@ -49,6 +68,14 @@ class Finding:
     @property
     def is_error(self) -> bool:
         return self.severity == "error" and not self.is_not_modelled
+
+    def describe(self) -> str:
+        """All that it has to say, on several lines."""
+        lines = [f"{location}  {location.note}".rstrip() for location in self.locations]
+        lines += self.advice.splitlines()
+        if self.kernel:
+            lines.append(", ".join(filter(None, (f"kernel {self.kernel}", self.cores))))
+        return "\n  ".join([f"{self.severity}[{self.kind}]: {self.message}", *lines])
 
     def __str__(self) -> str:
         place = f"{self.locations[0]}: " if self.locations else ""

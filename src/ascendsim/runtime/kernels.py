@@ -6,6 +6,7 @@ import operator
 import os
 import re
 import weakref
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ascendsim.runtime.arguments import ArgumentBlock, Parameter
@@ -16,16 +17,21 @@ from ascendsim.runtime.library import AclError, check, ensure_context, library, 
 @dataclass(frozen=True)
 class LaunchResult:
     findings: tuple[Finding, ...] = ()
-    """Warnings only: an error raises `LaunchError`."""
     output: str = ""
     """What the kernel printed."""
 
 
 class LaunchError(AclError):
-    """A launch was refused or failed."""
+    """A launch was refused or failed, or with a `code` of 0, ran to its end with an error finding."""
 
     findings: tuple[Finding, ...] = ()
     output: str = ""
+
+
+class DeclaredOutput(ctypes.Structure):
+    """Device memory in which an undefined byte is an error."""
+
+    _fields_ = (("name", ctypes.c_char_p), ("address", ctypes.c_uint64), ("size", ctypes.c_uint64))
 
 
 class KernelFile:
@@ -62,10 +68,26 @@ class Kernel:
     def launch(self, block_dim: int, *arguments: object, time_limit: float | None = None) -> LaunchResult:
         """Runs the kernel on `block_dim` blocks, and waits for it.
 
-        A NumPy array is copied to the device, and back again if the launch succeeds. A `DeviceBuffer` is
+        A NumPy array is copied to the device, and back again if the kernel ends. A `DeviceBuffer` is
         passed as its address and `None` as a null pointer. An `int` takes its parameter's size; NumPy
         scalars, ctypes values and `bytes` must have that size. `time_limit` is in seconds.
+
+        Any error finding raises `LaunchError`.
         """
+        result = self.run(block_dim, arguments, time_limit=time_limit)
+        if errors := [finding.describe() for finding in result.findings if finding.is_error]:
+            raise _launch_error("\n".join(errors), 0, result)
+        return result
+
+    def run(
+        self,
+        block_dim: int,
+        arguments: Sequence[object],
+        *,
+        time_limit: float | None = None,
+        outputs: Sequence[DeclaredOutput] = (),
+    ) -> LaunchResult:
+        """As `launch`, but like the board it raises only for a fault, and returns all other findings."""
         if not 0 <= operator.index(block_dim) < 2**32:
             raise OverflowError(f"block_dim is {block_dim}, which does not fit a uint32_t")
         if time_limit is not None and not time_limit > 0:
@@ -80,15 +102,21 @@ class Kernel:
                 block.bytes,
                 len(block.bytes),
                 time_limit or 0,
+                (DeclaredOutput * len(outputs))(*outputs),
+                len(outputs),
                 ctypes.byref(report),
             )
             result = _parse(report.value)
             if code != 0:
-                error = LaunchError(recent_error() or "", code)
-                error.findings, error.output = result.findings, result.output
-                raise error
+                raise _launch_error(recent_error() or "", code, result)
             block.copy_back()
         return result
+
+
+def _launch_error(message: str, code: int, result: LaunchResult) -> LaunchError:
+    error = LaunchError(message, code)
+    error.findings, error.output = result.findings, result.output
+    return error
 
 
 def _parse(report: bytes | None) -> LaunchResult:

@@ -64,7 +64,7 @@ _PARAMETERS: dict[str, tuple[type, ...]] = {
     "ascendsim_call_operator": (c_void_p, c_void_p, c_size_t, _OUT),
     "ascendsim_infer_operator": (c_void_p, c_void_p, c_size_t, _OUT),
     "ascendsim_kernel_parameters": (_HANDLE, _OUT, _OUT),
-    "ascendsim_run_kernel": (_HANDLE, c_uint32, c_void_p, c_size_t, c_double, _OUT),
+    "ascendsim_run_kernel": (_HANDLE, c_uint32, c_void_p, c_size_t, c_double, c_void_p, c_size_t, _OUT),
 }
 
 

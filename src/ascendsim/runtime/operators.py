@@ -48,7 +48,7 @@ class OperatorRun:
 
 
 class OperatorError(LaunchError):
-    """The definition or the tiling function refused a call, or the kernel failed."""
+    """The definition or the tiling function refused a call, or the kernel had an error finding."""
 
     tiling: OperatorTiling | None = None
 
@@ -138,8 +138,9 @@ class Operator:
                 workspace_size=raw.workspace_bytes,
                 fields=self._host.decode(raw),
             )
-        if code != 0:
-            error = OperatorError(message or "", code)
+        errors = [finding.describe() for finding in findings if finding.is_error]
+        if code != 0 or errors:
+            error = OperatorError(message or "\n".join(errors), code)
             error.findings, error.output, error.tiling = findings, launch["output"], tiling
             raise error
         return OperatorRun(outputs=(), tiling=tiling, findings=findings, printed=launch["output"])

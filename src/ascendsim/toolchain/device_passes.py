@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterable
+from functools import cached_property
 from pathlib import Path
 
+from ascendsim.toolchain import raw_pointers
 from ascendsim.toolchain.images import Role
 
 _ARCHITECTURE = ("-D__CCE_AICORE__=220", "-D__NPU_ARCH__=2201", "-D__CCE_IS_AICORE__=1")
@@ -31,7 +33,15 @@ class DeviceTests:
     def required_passes(self) -> tuple[Role, ...]:
         if _CORE_MACRO.search(self._code):
             return PER_CORE
-        return (Role.ANY_CORE,) if _ARCHITECTURE_MACRO.search(self._code) else ()
+        # Instrumented kernels get a pass of their own, so that the host's code is not slowed.
+        return (Role.ANY_CORE,) if _ARCHITECTURE_MACRO.search(self._code) or self._uses_raw_pointers else ()
+
+    def macros(self, role: Role) -> tuple[str, ...]:
+        return (*MACROS[role], raw_pointers.MACRO) if self._uses_raw_pointers else MACROS[role]
+
+    @cached_property
+    def _uses_raw_pointers(self) -> bool:
+        return raw_pointers.may_use_raw_pointers(self._code.decode("latin-1"))
 
     def mentions(self, name: str) -> bool:
         return bool(re.search(rf"\b{name}\b".encode(), self._code))

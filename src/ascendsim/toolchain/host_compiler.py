@@ -71,6 +71,17 @@ class HostCompiler:
     def required_flags(self) -> tuple[str, ...]:
         return _REQUIRED_FLAGS + (_CLANG_FLAGS if "clang" in self.version else _GCC_FLAGS)
 
+    @property
+    def instrumenting_flags(self) -> tuple[str, ...]:
+        """They make each load and store call a hook of host/raw_hooks.h."""
+        no_call_hooks = "tsan-instrument-func-entry-exit=0"
+        own = (
+            ("-mllvm", f"-{no_call_hooks}")
+            if "clang" in self.version
+            else ("--param", no_call_hooks, "-Wno-tsan")
+        )
+        return ("-fsanitize=thread", *own)
+
     def run(self, arguments: Arguments) -> tuple[bytes, str]:
         return run_tool([*self.command, *arguments])
 

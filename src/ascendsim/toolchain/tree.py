@@ -21,6 +21,8 @@ COMMANDS = {
     "bin/bisheng": "ascendsim.toolchain.driver",
     "bin/ccec": "ascendsim.toolchain.driver",
     "bin/msopgen": "ascendsim.toolchain.msopgen.command",
+    "bin/mssanitizer": "ascendsim.cli.mssanitizer",
+    "tools/mssanitizer/bin/mssanitizer": "ascendsim.cli.mssanitizer",
     "bin/npu-smi": "ascendsim.runtime.npu_smi",
     "bin/op_build": "ascendsim.toolchain.project.op_build",
     "tools/opbuild/op_build": "ascendsim.toolchain.project.op_build",

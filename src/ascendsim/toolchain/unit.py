@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
-from ascendsim.toolchain import device_passes, images, preprocessor
+from ascendsim.toolchain import device_passes, images, preprocessor, raw_pointers
 from ascendsim.toolchain.cache import Cache, Product
 from ascendsim.toolchain.errors import BuildError
 from ascendsim.toolchain.files import home, write_atomically
@@ -46,9 +46,11 @@ class Unit:
     def device_sources(self) -> list[Preprocessed]:
         """The source as each device pass sees it, for a file that only the device runs."""
         first = self._preprocess_pass(device_passes.MACROS[Role.ANY_CORE])
-        if device_passes.DeviceTests(first.user_files()).required_passes() != device_passes.PER_CORE:
-            return [first]
-        return self._per_core_sources()
+        tests = device_passes.DeviceTests(first.user_files())
+        if tests.required_passes() == device_passes.PER_CORE:
+            return self._sources_for(device_passes.PER_CORE, tests)
+        is_final = tests.macros(Role.ANY_CORE) == device_passes.MACROS[Role.ANY_CORE]
+        return [first] if is_final else self._sources_for((Role.ANY_CORE,), tests)
 
     def compile_for_device(self, prepare: Callable[[Preprocessed], Preprocessed]) -> DeviceCode:
         """The kernels alone. `prepare` edits each pass before the rewrite."""
@@ -56,12 +58,13 @@ class Unit:
         try:
             return self._compile_images(list(map(prepare, sources)))
         except BuildError:
-            if len(sources) > 1 or not device_passes.DeviceTests(sources[0].user_files()).asks_core_type():
+            tests = device_passes.DeviceTests(sources[0].user_files())
+            if len(sources) > 1 or not tests.asks_core_type():
                 raise
-            return self._compile_images(list(map(prepare, self._per_core_sources())))
+            return self._compile_images(list(map(prepare, self._sources_for(device_passes.PER_CORE, tests))))
 
-    def _per_core_sources(self) -> list[Preprocessed]:
-        return [self._preprocess_pass(device_passes.MACROS[role]) for role in device_passes.PER_CORE]
+    def _sources_for(self, roles: Sequence[Role], tests: device_passes.DeviceTests) -> list[Preprocessed]:
+        return [self._preprocess_pass(tests.macros(role)) for role in roles]
 
     def _compile_images(self, sources: Sequence[Preprocessed]) -> DeviceCode:
         roles = device_passes.PER_CORE if len(sources) > 1 else (Role.ANY_CORE,)
@@ -77,11 +80,17 @@ class Unit:
         return DeviceCode(linked, core_types, product.warnings)
 
     def _link_passes(self, codes: Sequence[bytes], roles: Sequence[Role]) -> DeviceCode:
-        compiled = [self._run_compiler(code) for code in codes]
+        instrumented = raw_pointers.is_instrumented(codes[0])
+        flags = self.compiler.instrumenting_flags if instrumented else ()
+        compiled = [self._run_compiler(code, *flags) for code in codes]
         passes = [KernelObject(product.content) for product in compiled]
         core_types = set_core_types(self.source.path, passes)
         warnings = "".join(dict.fromkeys(product.warnings for product in compiled))
-        return DeviceCode(b"".join(map(self._link_image, passes, roles)), core_types, warnings)
+        wrapping = [raw_pointers.LINKER_FLAG] if instrumented else []
+        linked = (
+            self._link_image(kernels, role, *wrapping) for kernels, role in zip(passes, roles, strict=True)
+        )
+        return DeviceCode(b"".join(linked), core_types, warnings)
 
     def _has_device_code(self) -> bool:
         try:
@@ -97,11 +106,11 @@ class Unit:
         tests = device_passes.DeviceTests(preprocessed.user_files())
         passes = tests.required_passes()
         try:
-            product = self._compile_passes(passes) if passes else self._compile_once(rewritten)
+            product = self._compile_passes(passes, tests) if passes else self._compile_once(rewritten)
         except BuildError:
             if passes == device_passes.PER_CORE or not tests.asks_core_type():
                 raise
-            product = self._compile_passes(device_passes.PER_CORE)
+            product = self._compile_passes(device_passes.PER_CORE, tests)
         self._write_launch_headers(rewritten)
         return Product(product.content, warnings + product.warnings)
 
@@ -123,9 +132,9 @@ class Unit:
 
         return self._cached([rewritten.code], make)
 
-    def _compile_passes(self, roles: Sequence[Role]) -> Product:
+    def _compile_passes(self, roles: Sequence[Role], tests: device_passes.DeviceTests) -> Product:
         """An image for each device pass, inside the object of a host pass."""
-        device = [self._rewrite(self._preprocess_pass(device_passes.MACROS[role])).code for role in roles]
+        device = [self._rewrite(source).code for source in self._sources_for(roles, tests)]
         host = self._rewrite(self._preprocess_pass(device_passes.HOST_MACROS), has_device_images=True).code
 
         def make() -> Product:
@@ -148,9 +157,9 @@ class Unit:
             run_tool(["objcopy", *edits, finished])
         return finished.read_bytes()
 
-    def _link_image(self, kernels: KernelObject, role: Role) -> bytes:
+    def _link_image(self, kernels: KernelObject, role: Role, *linker_flags: str) -> bytes:
         compiled = self._store("kernels.o", kernels.file.content)
-        flags = [*self.options.common_flags, str(self.tree / "lib64/libascendcl.so")]
+        flags = [*self.options.common_flags, *linker_flags, str(self.tree / "lib64/libascendcl.so")]
         return images.link_image(
             self.compiler, compiled, role, flags, constructors=kernels.needs_constructors()
         )

@@ -14,6 +14,10 @@ class TensorFacts(BaseModel):
     dtype: str
 
 
+class OutputFacts(TensorFacts):
+    pass
+
+
 class EntryFacts(BaseModel):
     name: str = Field(alias="kernelName")
     core_type: str = Field(alias="coreType")
@@ -22,7 +26,7 @@ class EntryFacts(BaseModel):
 class KernelFacts(BaseModel):
     format: Literal[1]
     inputs: list[TensorFacts]
-    outputs: list[TensorFacts]
+    outputs: list[OutputFacts]
     entries: list[EntryFacts] = Field(alias="kernelList")
 
 

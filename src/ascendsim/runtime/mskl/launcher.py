@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 
 from ascendsim.runtime.arrays import as_array, is_tensor
-from ascendsim.runtime.kernels import Kernel, KernelFile
+from ascendsim.runtime.kernels import DeclaredOutput, Kernel, KernelFile
 from ascendsim.runtime.library import check, library
-from ascendsim.runtime.mskl.kernel_facts import TensorFacts, read_facts
+from ascendsim.runtime.mskl.kernel_facts import OutputFacts, TensorFacts, read_facts
 from ascendsim.runtime.mskl.rules import is_integer, kind_of, warn
 from ascendsim.runtime.mskl.tiling import latest
 from ascendsim.runtime.mskl.transfers import Transfers
@@ -72,8 +72,15 @@ class CompiledKernel:
                 transfers.pass_argument(argument, f"argument {number} of {self._kernel.name}")
                 for number, argument in enumerate(arguments, 1)
             ]
+            outputs = [
+                DeclaredOutput(tensor.name.encode(), value.value or 0, as_array(argument).nbytes)
+                for tensor, argument, value in zip(self._tensors, arguments, values, strict=False)
+                if isinstance(tensor, OutputFacts)
+                and isinstance(value, ctypes.c_void_p)
+                and _is_tensor(argument)
+            ]
             for _ in range(repeat):
-                self._kernel.launch(int(blockdim), *values, time_limit=time_limit)
+                self._kernel.run(int(blockdim), values, time_limit=time_limit, outputs=outputs)
             transfers.copy_back()
 
     def _check_arguments(self, arguments: tuple[object, ...]) -> None:
@@ -86,7 +93,7 @@ class CompiledKernel:
                 f"but {len(arguments)} were given"
             )
         for tensor, argument in zip(self._tensors, arguments, strict=False):
-            if isinstance(argument, np.ndarray) or is_tensor(argument):
+            if _is_tensor(argument):
                 dtype = as_array(argument).dtype.name
                 if dtype not in (tensor.dtype, "uint8"):
                     warn(
@@ -144,6 +151,10 @@ def _entry(path: Path, names: list[str], key: int | None) -> tuple[str, int | No
             f"{path} has kernels for the tiling keys {keys}: give tiling_key, or call tiling_func first"
         )
     raise ValueError(f"{path} has no kernel for the tiling key {key}: its keys are {keys}")
+
+
+def _is_tensor(value: object) -> bool:
+    return isinstance(value, np.ndarray) or is_tensor(value)
 
 
 def _require_positive(value: Any, subject: str) -> None:

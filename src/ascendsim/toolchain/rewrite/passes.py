@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from ascendsim.toolchain.rewrite import device_code
 from ascendsim.toolchain.rewrite.launchers import add_launcher
 from ascendsim.toolchain.rewrite.launches import rewrite_launches
+from ascendsim.toolchain.rewrite.loops import mark_open_loops
 from ascendsim.toolchain.rewrite.preprocessed import Preprocessed
 from ascendsim.toolchain.rewrite.prologue import add_prologue, split_workspace
 from ascendsim.toolchain.rewrite.signatures import find_kernels
@@ -35,6 +36,7 @@ def rewrite(
     device_code.rebase_ub_pointers(tokens)
     launches = rewrite_launches(tokens)
     device_code.redirect_library_calls(tokens, qualifiers)
+    mark_open_loops(tokens, qualifiers)
     kernels = find_kernels(tokens)
     headers = {}
     for kernel in kernels:

@@ -1,5 +1,7 @@
 """What is put at the top of a kernel: called on the host, it describes and launches itself."""
 
+from itertools import takewhile
+
 from ascendsim.toolchain.rewrite.signatures import Kernel
 from ascendsim.toolchain.rewrite.tokens import Tokens
 
@@ -23,12 +25,15 @@ def add_prologue(tokens: Tokens, kernel: Kernel, *, auto_sync: bool, has_device_
         tokens.erase(range(kernel.body + 1, tokens.partner(kernel.body)))
     types = ", ".join(f"decltype({p.name})" + "..." * p.is_pack for p in kernel.parameters)
     values = "".join(f", {p.name}" + "..." * p.is_pack for p in kernel.parameters)
+    # A pack stands for any number of parameters, and a name that the rewrite gave means nothing to the user.
+    named = takewhile(lambda p: not p.is_pack, kernel.parameters)
+    names = "".join(("" if p.name.startswith("ascendsim_") else p.name) + "," for p in named)
     compiled = f"::ascendsim::host::Compiled<void({types}), &{kernel.reference}>"
     flags = "::ascendsim::abi::kAutoSync" if auto_sync else "0"
     images = "&::ascendsim::host::ascendsim_device_images" if has_device_images else "nullptr"
     statements = [
         "if (::ascendsim::host::on_host()) {",
-        f'static constexpr auto {DESCRIPTION} = {compiled}::describe("{kernel.name}", {flags});',
+        f'static constexpr auto {DESCRIPTION} = {compiled}::describe("{kernel.name}", {flags}, "{names}");',
         f"static const ::ascendsim::abi::Listing {LISTING} = {{&{DESCRIPTION}, __PRETTY_FUNCTION__}};",
         f"return {compiled}::launch({LISTING}, {images}{values});",
         "} ::ascendsim::host::kernel_starts();",

@@ -129,6 +129,9 @@ class Tokens:
     def insert_after(self, index: int, text: str) -> None:
         self._after[index] = self._after.get(index, "") + text
 
+    def follows_pragma(self, index: int) -> bool:
+        return "pragma" in self._source.text[self._matches[index - 1].end() : self._matches[index].start()]
+
     def location(self, index: int) -> str:
         return self._source.location(self._matches[index].start())
 

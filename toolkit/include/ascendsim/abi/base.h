@@ -62,7 +62,7 @@ struct Operand {
   uint32_t length;   // bytes from there to the end of a local tensor; 0 in GM
   Space space;
   DType dtype;
-  uint16_t tag;  // on chip: the buffer that it came from, or 0; in GM: 1 if it bypasses the L2 cache
+  uint16_t tag;  // on chip: its buffer or placed tensor, or 0; in GM: 1 if it bypasses the L2 cache
 };
 
 }  // namespace ascendsim::abi

@@ -29,10 +29,19 @@ enum class ScalarUse : uint32_t { Read, Write, Reference };
 
 // Checks a scalar access of `bytes` bytes and returns where they are. These calls are the most frequent
 // of all, so they take registers rather than a record.
-ASCENDSIM_ABI void* ascendsim_scalar_local(uint64_t address, Space space, uint32_t bytes, ScalarUse use,
-                                           const char* file, uint32_t line);
+ASCENDSIM_ABI void* ascendsim_scalar_element(Operand element, uint32_t bytes, ScalarUse use, const char* file,
+                                             uint32_t line);
 ASCENDSIM_ABI void* ascendsim_scalar_global(uint64_t address, uint32_t bytes, ScalarUse use, const char* file,
                                             uint32_t line);
+
+// No device memory lies this near above a kernel's stack.
+inline constexpr uint64_t kStackMargin = 64 << 10;
+
+// A load or store of instrumented code, anywhere in memory. `code` is the address that its hook returns to.
+ASCENDSIM_ABI void ascendsim_raw_access(const void* pointer, uint64_t bytes, bool writes, const void* code);
+
+// The kernel enters or leaves a loop that may end on what it reads, and so may be a poll.
+ASCENDSIM_ABI void ascendsim_mark_loop(bool entering);
 
 // The host address of a local tensor.
 ASCENDSIM_ABI void* ascendsim_local_pointer(Operand tensor);
@@ -101,11 +110,17 @@ struct Placement {
   uint64_t address;
   uint64_t length;
   Space space;
+  DType dtype;
 };
-ASCENDSIM_ABI void ascendsim_place_tensor(const Placement* record);
+// Returns the tensor's tag: 0, or one that no buffer has.
+inline constexpr uint16_t kFirstPlacedTag = 256;
+ASCENDSIM_ABI uint16_t ascendsim_place_tensor(const Placement* record);
 
 // What the kernel has left free at the top of a memory: the scratch space of high-level calls.
 ASCENDSIM_ABI Operand ascendsim_spare_memory(Space space);
+
+// Scratch space whose padding a high-level API computes on, which is no fault of the kernel's.
+ASCENDSIM_ABI void ascendsim_assume_defined(Operand scratch);
 
 // ---- Synchronisation
 

@@ -16,8 +16,9 @@ struct Parameter {
 };
 
 enum KernelFlag : uint32_t {
-  kAutoSync = 1,  // built with --cce-auto-sync
-  kCpuDebug = 2,  // started by ICPU_RUN_KF, where a kernel may read any host memory
+  kAutoSync = 1,      // built with --cce-auto-sync
+  kCpuDebug = 2,      // started by ICPU_RUN_KF, where a kernel may read any host memory
+  kInstrumented = 4,  // its raw loads and stores call ascendsim_raw_access
 };
 
 struct Kernel {
@@ -31,6 +32,7 @@ struct Kernel {
   const Parameter* parameters;
   uint32_t parameter_count;
   uint32_t argument_bytes;
+  const char* parameter_names;  // with a comma after each; may be null
 };
 
 // Queues a launch, with a copy of the arguments. Returns an aclError.

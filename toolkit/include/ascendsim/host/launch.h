@@ -14,6 +14,12 @@ ASCENDSIM_INLINE bool on_host() { return abi::ascendsim_get_register(abi::Regist
 // A place for a debugger to stop, at the start of every kernel on every core.
 ASCENDSIM_INLINE void kernel_starts() { __asm__ volatile("nop"); }
 
+// Lasts as long as a loop that may end on what it reads.
+struct OpenLoop {
+  ASCENDSIM_INLINE OpenLoop() { abi::ascendsim_mark_loop(true); }
+  ASCENDSIM_INLINE ~OpenLoop() { abi::ascendsim_mark_loop(false); }
+};
+
 // Gives the system the start of a kernel's workspace, and moves the parameter on to the user's part.
 template <class Pointer>
 ASCENDSIM_INLINE void split_workspace(const Pointer& workspace) {
@@ -132,10 +138,13 @@ template <class... Parameters, void (*kBody)(Parameters...)>
 class Compiled<void(Parameters...), kBody> {
  public:
   // The driver writes the real core mix into the object file, once it has seen what the kernel calls.
-  static constexpr abi::Kernel describe(const char* name, uint32_t flags) {
+  static constexpr abi::Kernel describe(const char* name, uint32_t flags, const char* parameter_names) {
+#ifdef ASCENDSIM_INSTRUMENTED
+    flags |= abi::kInstrumented;
+#endif
     return {
-        sizeof(abi::Kernel), abi::kVersion,         flags,        abi::CoreMix::Vector, name, enter, enter,
-        kLayout.parameters,  sizeof...(Parameters), kLayout.bytes};
+        sizeof(abi::Kernel), abi::kVersion,         flags,         abi::CoreMix::Vector, name, enter, enter,
+        kLayout.parameters,  sizeof...(Parameters), kLayout.bytes, parameter_names};
   }
 
   // Out of line, so that the kernel's own frame and registers are not spent on it.

@@ -14,3 +14,7 @@
 
 #include "ascendsim/host/launch.h"
 #include "ascendsim/kernel/qualifiers.h"
+
+#ifdef ASCENDSIM_INSTRUMENTED
+#include "ascendsim/host/raw_hooks.h"
+#endif

@@ -3,6 +3,7 @@
 // The build preprocesses the source twice. In its survey, the macros leave marks that tell it which
 // tiling structs the kernel names. It then defines ASCENDSIM_TILING_STRUCT as the one for the tiling key.
 #pragma once
+#include "ascendsim/kernel/tensor.h"
 #include "ascendsim/kernel/tiling_key.h"
 #include "kernel_tiling/kernel_tiling.h"
 
@@ -13,7 +14,7 @@ ASCENDSIM_INLINE void read_tiling(T& value, const void* tiling, size_t offset, S
   if constexpr (!__is_empty(T)) {
     const void* bytes = abi::ascendsim_scalar_global(reinterpret_cast<uint64_t>(tiling) + offset, sizeof(T),
                                                      abi::ScalarUse::Read, site.file, site.line);
-    __builtin_memcpy(static_cast<void*>(&value), bytes, sizeof(T));
+    copy_unseen<sizeof(T)>(&value, bytes);
   }
 }
 

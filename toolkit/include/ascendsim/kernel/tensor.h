@@ -15,11 +15,22 @@ struct TensorExpression {
   Operation operation;
 };
 
+// Copies bytes that the machine has been told of, where the hooks for raw pointers do not see it.
+template <size_t kBytes>
+#ifdef ASCENDSIM_INSTRUMENTED
+__attribute__((noinline, no_sanitize("thread")))
+#else
+ASCENDSIM_INLINE
+#endif
+void copy_unseen(void* to, const void* from) {
+  __builtin_memcpy(to, from, kBytes);
+}
+
 // Scalar loads and stores of one element, given a way to reach its bytes.
 template <class T, class Reach>
 ASCENDSIM_INLINE T load_element(uint64_t index, Reach reach) {
   T value;
-  __builtin_memcpy(static_cast<void*>(&value), reach(abi::ScalarUse::Read), sizeof(T));
+  copy_unseen<sizeof(T)>(&value, reach(abi::ScalarUse::Read));
   if constexpr (kSame<T, int4b_t>) value = int4b_t(value.bits >> (index % 2 * 4));
   return value;
 }
@@ -29,9 +40,11 @@ ASCENDSIM_INLINE void store_element(uint64_t index, T value, Reach reach) {
   void* bytes = reach(abi::ScalarUse::Write);
   if constexpr (kSame<T, int4b_t>) {
     const unsigned shift = index % 2 * 4;
-    value.bits = (*static_cast<uint8_t*>(bytes) & ~(0xfU << shift)) | value.bits << shift;
+    uint8_t pair = 0;
+    copy_unseen<1>(&pair, bytes);
+    value.bits = (pair & ~(0xfU << shift)) | value.bits << shift;
   }
-  __builtin_memcpy(bytes, &value, sizeof(T));
+  copy_unseen<sizeof(T)>(bytes, &value);
 }
 
 template <class T>
@@ -62,8 +75,9 @@ class LocalTensor : public ascendsim::ShapeHolder<T> {
         space_(ascendsim::space_of(position)),
         position_(position) {
     const ascendsim::abi::Placement record{site.header<ascendsim::abi::Placement>(), address,
-                                           ascendsim::bytes_of<PrimType>(size), space_};
-    ascendsim_place_tensor(&record);
+                                           ascendsim::bytes_of<PrimType>(size), space_,
+                                           ascendsim::dtype_of<PrimType>()};
+    buffer_ = ascendsim_place_tensor(&record);
   }
 
   template <class Trait = T, TPosition position = Trait::tPos>
@@ -154,12 +168,14 @@ class LocalTensor : public ascendsim::ShapeHolder<T> {
 
  private:
   ASCENDSIM_INLINE void* reach(uint32_t index, ascendsim::abi::ScalarUse use, Site site) const {
-    const uint32_t address = address_ + ascendsim::bytes_of<PrimType>(index);
-    return ascendsim_scalar_local(address, space_, sizeof(PrimType), use, site.file, site.line);
+    return ascendsim_scalar_element((*this)[index].operand(), sizeof(PrimType), use, site.file, site.line);
   }
 
   // A queue's buffer keeps its tag from EnQue to DeQue.
-  TTagType* user_tag() { return buffer_ ? ascendsim::abi::ascendsim_buffer_tag(buffer_) : &user_tag_; }
+  TTagType* user_tag() {
+    const bool in_queue = buffer_ != 0 && buffer_ < ascendsim::abi::kFirstPlacedTag;
+    return in_queue ? ascendsim::abi::ascendsim_buffer_tag(buffer_) : &user_tag_;
+  }
 
   uint32_t address_ = 0;
   uint32_t length_ = 0;

@@ -104,7 +104,11 @@ class Engine {
 
     if (residue_.owner != request_.owner || residue_.sums_address != l0c.address) residue_ = {};
     const bool starts = request_.first_tile == 0 && request_.operation != Operation::Drain;
-    if (starts || residue_.l1_address != l1.address) residue_.a = residue_.b = {};
+    const bool moved = residue_.owner != request_.owner || residue_.l1_address != l1.address;
+    if (starts || moved) {
+      residue_.a = residue_.b = {};
+      abi::ascendsim_assume_defined({l1.address, static_cast<uint32_t>(needed()), Space::L1});
+    }
     residue_.owner = request_.owner;
     residue_.l1_address = l1.address;
     residue_.sums_address = l0c.address;

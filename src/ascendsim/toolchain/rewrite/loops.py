@@ -1,0 +1,60 @@
+"""Marks the loops of device code that may end on what they read, so that the sanitizer can tell a poll."""
+
+from ascendsim.toolchain.rewrite.device_code import body_after
+from ascendsim.toolchain.rewrite.tokens import Tokens
+
+
+def mark_open_loops(tokens: Tokens, qualifiers: list[int]) -> None:
+    bodies = {body_after(tokens, each): each for each in qualifiers}
+    inside = {
+        index
+        for body, qualifier in bodies.items()
+        if body is not None and not _is_constexpr(tokens, qualifier, body)
+        for index in range(body, tokens.partner(body))
+    }
+    loops = [index for index in tokens.find("do", "while", "for") if index in inside]
+    tails = {_tail_of(tokens, index) for index in loops if tokens[index] == "do"}
+    for index in loops:
+        # A pragma or an attribute must stand right before its loop.
+        if (
+            index not in tails
+            and _is_open(tokens, index)
+            and not tokens.follows_pragma(index)
+            and tokens[index - 1] != "]"
+        ):
+            # Unlike `if`, this takes no `else` that follows, and `break` still ends the loop.
+            tokens.insert_before(
+                index, f"switch (::ascendsim::host::OpenLoop ascendsim_loop_{index}; 0) default: "
+            )
+
+
+def _is_constexpr(tokens: Tokens, qualifier: int, body: int) -> bool:
+    start = next((index for index in range(qualifier, -1, -1) if tokens[index] in (";", "{", "}")), 0)
+    return any(tokens[index] in ("constexpr", "consteval") for index in range(start, body))
+
+
+def _tail_of(tokens: Tokens, do: int) -> int:
+    """The `while` that ends a `do` loop."""
+    return next(
+        (
+            index
+            for index in tokens.forwards(do + 2 if tokens[do + 1] != "{" else do + 1)
+            if tokens[index] == "while"
+        ),
+        do,
+    )
+
+
+def _is_open(tokens: Tokens, loop: int) -> bool:
+    if tokens[loop] != "for":
+        opening = (_tail_of(tokens, loop) if tokens[loop] == "do" else loop) + 1
+        return not (tokens[opening + 1] in ("0", "false") and tokens[opening + 2] == ")")
+    closing = tokens.partner(loop + 1)
+    ends = [index for index in tokens.forwards(loop + 2, closing) if tokens[index] == ";"]
+    if len(ends) != 2:
+        return False
+    condition = [tokens[index] for index in range(ends[0] + 1, ends[1])]
+    if not condition or "&" in condition or "|" in condition or ends[1] + 1 == closing:
+        return True
+    last = next((index for index in tokens.forwards(closing + 1) if tokens[index] in (";", "{")), closing)
+    return any(tokens[index] in ("break", "return", "goto") for index in range(closing, tokens.partner(last)))

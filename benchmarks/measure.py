@@ -21,6 +21,13 @@ class Row:
     goal: float
     unit: str
     detail: str = ""
+    cost: float | None = None
+    """The simulator's own time, in any unit, if the work is also timed with checks on."""
+    at_least: bool = False
+
+    @property
+    def is_met(self) -> bool:
+        return self.measured >= self.goal if self.at_least else self.measured <= self.goal
 
 
 def best_time(work: Callable[[], object], runs: int) -> float:
@@ -56,4 +63,6 @@ def beside_torch(
     torch.testing.assert_close(
         actual, expected, rtol=tolerance, atol=tolerance * float(expected.abs().mean())
     )
-    return Row(work, ours / theirs, goal, "x torch", f"{ours * 1e3:.1f} ms against {theirs * 1e3:.1f} ms")
+    return Row(
+        work, ours / theirs, goal, "x torch", f"{ours * 1e3:.1f} ms against {theirs * 1e3:.1f} ms", ours
+    )

@@ -4,18 +4,22 @@ The kernels are those of `examples/`. Every result is compared with PyTorch's be
 ASCENDSIM_THREADS sets the threads of both sides.
 """
 
+import json
 import os
 import shutil
 import subprocess
 import sys
 import time
 from collections.abc import Iterator
+from dataclasses import asdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import operators
 import torch
+from checks import checker_memory, slowdowns
 from measure import BISHENG, EXAMPLES, HERE, Row, beside_torch, best_time
+from peers import peers
 from rich.console import Console
 from rich.table import Table
 
@@ -81,10 +85,15 @@ def overheads(scratch: Path) -> Iterator[Row]:
     figures = {name: float(value) for name, value in map(str.split, lines)}
     cycles = figures["access_cycles"]
     yield Row(
-        "GetValue/SetValue, at 2.6 GHz", cycles / REFERENCE_HERTZ * 1e9, 5, "ns", f"{cycles:.1f} cycles"
+        "GetValue/SetValue, at 2.6 GHz",
+        cycles / REFERENCE_HERTZ * 1e9,
+        5,
+        "ns",
+        f"{cycles:.1f} cycles",
+        cycles,
     )
-    yield Row("empty launch, 1 core", figures["launch_1"] * 1e6, 10, "us")
-    yield Row("empty launch, 48 cores", figures["launch_48"] * 1e6, 50, "us")
+    yield Row("empty launch, 1 core", figures["launch_1"] * 1e6, 10, "us", cost=figures["launch_1"])
+    yield Row("empty launch, 48 cores", figures["launch_48"] * 1e6, 50, "us", cost=figures["launch_48"])
     yield Row("peak memory, 72 full cores, 16 GiB reserved", figures["resident_bytes"] / 1e6, 150, "MB")
 
 
@@ -98,24 +107,31 @@ def edit_and_run(scratch: Path) -> Iterator[Row]:
             [Path(sys.executable).with_name("ascendsim"), "run", source], check=True, capture_output=True
         )
 
-    yield Row("edit the add example, see its result", best_time(once, runs=3), 2, "s")
+    seconds = best_time(once, runs=3)
+    yield Row("edit the add example, see its result", seconds, 2, "s", cost=seconds)
 
 
 def main() -> None:
     threads = int(os.environ.setdefault("ASCENDSIM_THREADS", str(len(os.sched_getaffinity(0)))))
-    os.environ.update(ASCENDSIM_CHECK="0", ASCENDSIM_TIMING="0")
+    checked = sys.argv[1:] == ["--checked"]
+    os.environ.update(ASCENDSIM_CHECK=str(int(checked)), ASCENDSIM_TIMING="0")
     torch.set_num_threads(threads)
     torch.manual_seed(0)
     ascendsim.activate()
+    with TemporaryDirectory() as scratch:
+        workloads = (add, softmax, matmul, overheads, edit_and_run, *operators.WORKLOADS)
+        rows = [row for workload in workloads for row in workload(Path(scratch))]
+        if checked:
+            print(json.dumps(list(map(asdict, rows))))
+            return
+        rows += [*slowdowns(rows), *checker_memory(Path(scratch)), *peers(Path(scratch))]
     table = Table(
         "Work", "Measured", "Goal", "Met", "", title=f"{threads} threads, torch {torch.__version__}"
     )
-    with TemporaryDirectory() as scratch:
-        for workload in (add, softmax, matmul, overheads, edit_and_run, *operators.WORKLOADS):
-            for row in workload(Path(scratch)):
-                met = "yes" if row.measured <= row.goal else "[red]no[/red]"
-                table.add_row(row.work, f"{row.measured:.2f} {row.unit}", f"{row.goal:g}", met, row.detail)
-    Console(width=110).print(table)
+    for row in rows:
+        met = "yes" if row.is_met else "[red]no[/red]"
+        table.add_row(row.work, f"{row.measured:.2f} {row.unit}", f"{row.goal:g}", met, row.detail)
+    Console(width=130).print(table)
 
 
 if __name__ == "__main__":

@@ -56,10 +56,7 @@ std::optional<Conflict> within_core(const Series& series, uint64_t from, const F
     for (uint64_t each = first; each < end; ++each) {
       const bool is_one_instruction = lane == other_lane && other.time_at(each) == series.time_at(own);
       const auto bytes = access.overlap(other.footprint(each, each + 1));
-      if (!bytes || is_one_instruction) continue;
-      const bool other_is_earlier = was_issued_first(other, each, series, own);
-      const Origin& later = (other_is_earlier ? series : other).origin;
-      if (lane != other_lane || !later.rewrites) return Conflict{*bytes, other_is_earlier};
+      if (bytes && !is_one_instruction) return Conflict{*bytes, was_issued_first(other, each, series, own)};
     }
   }
   return std::nullopt;

@@ -1,8 +1,6 @@
 // Instructions, flags and barriers. The scalar unit's accesses are in scalar_checks.cpp.
 #include "sanitizer/core_checker.h"
 
-#include <cstring>
-
 #include "machine/cube/fractal.h"
 #include "machine/settings.h"
 
@@ -33,7 +31,6 @@ void CoreChecker::start_block() {
   is_late_ = settings().late_copies;
   sees_pointers_ = (core_.launch->kernel->flags & abi::kInstrumented) != 0;
   reference_.bytes = 0;
-  last_stored_ = {};
   order.full_barrier();
   history_.clear();
   buffers_.start_block();
@@ -63,16 +60,6 @@ void CoreChecker::issue(const char* name, SourceLine source) {
   }
 }
 
-// Unaligned rows are often stored as two copies that overlap, with the same values where they do.
-inline bool CoreChecker::rewrites(const Operand& dst, const Operand& src, uint64_t bytes) {
-  const Span span{dst.address, dst.address + bytes};
-  const Span earlier = std::exchange(last_stored_, span);
-  if (!span.meets(earlier)) return false;
-  const uint64_t offset = std::max(span.begin, earlier.begin) - span.begin;
-  return std::memcmp(core_.data(dst) + offset, core_.data(src) + offset,
-                     std::min(span.end, earlier.end) - span.begin - offset) == 0;
-}
-
 void CoreChecker::note_accesses(const Description& description, SourceLine source, Stamp stamp, size_t from,
                                 size_t to) {
   for (size_t index = from; index < to; ++index) {
@@ -84,11 +71,8 @@ void CoreChecker::note_accesses(const Description& description, SourceLine sourc
           [&](Span run) { history_.access(stamp, access.use, operand.space, run, operand.tag); });
       continue;
     }
-    const Access& first = core_.declared[0];
-    const bool is_plain_store = access.use == Use::Write && description.cost == CostClass::Copy &&
-                                access.length == access.bytes() && first.length == first.bytes() && !is_late_;
     global.copy(description.name, source, description.pipe, stamp.time, touch_of(access.use), footprint,
-                operand.dtype, is_plain_store && rewrites(operand, first.operand, access.length));
+                operand.dtype);
   }
 }
 
@@ -111,12 +95,26 @@ void CoreChecker::note_gathered(Stamp stamp, size_t from) {
   each_word(all, [&](uint64_t index, uint64_t /*mask*/) { gathered_[index] = 0; });
 }
 
+// The manual stores an unaligned row by padding it with zeros and adding atomically. The zeros change nothing, in
+// whichever order they meet the neighbour's writes.
+void CoreChecker::drop_added_zeros() {
+  const Access& source = core_.declared.front();
+  Access& sum = core_.declared.back();
+  if (core_.atomic_mode.op != abi::AtomicOp::Add || sum.length != sum.bytes() || sum.length % kBlockBytes != 0) return;
+  late_.complete(order.known(Pipe::MTE3));
+  const uint8_t* bytes = core_.data(source.operand);
+  uint64_t length = sum.length;
+  while (length > sum.length - kBlockBytes + 1 && bytes[length - 1] == 0) --length;
+  sum.length = round_up(length, size_of(core_.atomic_mode.dtype));
+}
+
 void CoreChecker::perform(const Description& description, SourceLine source, const Arithmetic& arithmetic) {
   settle_scalars();
   const Pipe pipe = description.pipe;
   const size_t declared = core_.declared.size();
   Stamp stamp = history_.stamp(description.name, source, pipe, order.start_instruction(pipe));
   stamp.chains = description.flow == Flow::Matrix && chains(core_.declared.back());
+  if (pipe == Pipe::MTE3 && description.cost == CostClass::Copy && core_.declared.back().use == Use::Atomic) drop_added_zeros();
   note_accesses(description, source, stamp, 0, declared);
 
   if (is_late_) {
@@ -161,7 +159,7 @@ bool CoreChecker::admit(const PlainInstruction& instruction) {
   settle_scalars();
   const Stamp stamp = history_.stamp(name, source, pipe, order.start_instruction(pipe));
   if (pipe == Pipe::MTE2) {
-    global.copy(name, source, pipe, stamp.time, Touch::Read, {sources[0]->address, bytes}, dst->dtype, false);
+    global.copy(name, source, pipe, stamp.time, Touch::Read, {sources[0]->address, bytes}, dst->dtype);
   } else {
     for (uint32_t i = 0; i < source_count; ++i) {
       buffers_.check(name, source, false, *sources[i], sources[i]->address + bytes);
@@ -169,8 +167,7 @@ bool CoreChecker::admit(const PlainInstruction& instruction) {
     }
   }
   if (pipe == Pipe::MTE3) {
-    global.copy(name, source, pipe, stamp.time, Touch::Write, {dst->address, bytes}, dst->dtype,
-                rewrites(*dst, *sources[0], bytes));
+    global.copy(name, source, pipe, stamp.time, Touch::Write, {dst->address, bytes}, dst->dtype);
     global.log.memory_at(dst->address).define(span_of(dst));
   } else {
     buffers_.check(name, source, true, *dst, dst->address + bytes);

@@ -68,14 +68,13 @@ class CoreChecker final : public CoreMonitor {
   void local_slowly(const char* api, SourceLine source, Span span, bool writes, uint16_t owner);
   void global_when_late(Span span);
   void note_accesses(const Description& description, SourceLine source, Stamp stamp, size_t from, size_t to);
+  void drop_added_zeros();
   void note_gathered(Stamp stamp, size_t from);
-  bool rewrites(const Operand& dst, const Operand& src, uint64_t bytes);
 
   Core& core_;
   bool is_late_ = false;
   bool sees_pointers_ = false;
   Reference reference_;
-  Span last_stored_{};  // by a copy, in GM
   BufferRules buffers_{core_, notebook};
   LocalHistory history_{order, notebook, buffers_};
   Definedness definedness_{core_, notebook, global.log, history_};

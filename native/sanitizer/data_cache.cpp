@@ -39,7 +39,7 @@ void DataCache::note_store(Line& line, const char* api, SourceLine source, Memor
 
 Sighting DataCache::since_fill(Span span, const char* api, SourceLine source, Memory& memory) {
   const Moment& filled = slot_of(span.begin).filled;
-  return {{source, api, &memory, kLoads, Touch::CachedRead, false, filled.epoch},
+  return {{source, api, &memory, kLoads, Touch::CachedRead, filled.epoch},
           {span.begin, span.bytes()},
           order_.load_time(),
           filled.known};
@@ -49,7 +49,7 @@ void DataCache::evict(Line& line) {
   const uint64_t address = std::exchange(line.address, 0);
   const uint64_t dirty = std::exchange(line.dirty, 0);
   if (dirty == 0) return;
-  Origin origin{line.source, line.api, line.memory, kStores, Touch::LineWrite, false, line.filled.epoch};
+  Origin origin{line.source, line.api, line.memory, kStores, Touch::LineWrite, line.filled.epoch};
   log_.add({origin, {address, kLineBytes}, order_.store_time(), {}});
   if (line.first_stored == chances_) return;
   origin.touch = Touch::HeldWrite;

@@ -40,7 +40,7 @@ void GlobalChecker::add(Sighting sighting, bool of_integers) {
 
 Memory& GlobalChecker::scalar_slowly(const char* api, SourceLine source, Span span, bool stores) {
   Memory& memory = log.memory_at(span.begin);
-  add({{source, api, &memory, stores ? kStores : kLoads, stores ? Touch::Write : Touch::Read, false,
+  add({{source, api, &memory, stores ? kStores : kLoads, stores ? Touch::Write : Touch::Read,
         outlook.epoch},
        {span.begin, span.bytes()},
        stores ? order_.store_time() : order_.load_time(),

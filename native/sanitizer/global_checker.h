@@ -19,15 +19,14 @@ class GlobalChecker {
 
   // The access of a copy that has started.
   __attribute__((always_inline)) void copy(const char* api, SourceLine source, Pipe pipe, Time time,
-                                           Touch touch, const Footprint& footprint, DType dtype,
-                                           bool rewrites) {
+                                           Touch touch, const Footprint& footprint, DType dtype) {
     const Clock known = order_.start_copy(pipe);
     cache_.note_chance();
     if (writes(touch)) cache_.note_news();
-    if (polls_.is_watching() || rewrites || !footprint.is_run() ||
+    if (polls_.is_watching() ||  !footprint.is_run() ||
         log.extend(source, touch, footprint.bounds(), time, known) == nullptr) [[unlikely]] {
       const bool of_integers = dtype < DType::Float16;
-      add({{source, api, &log.memory_at(footprint.begin()), pipe, touch, rewrites, outlook.epoch},
+      add({{source, api, &log.memory_at(footprint.begin()), pipe, touch,  outlook.epoch},
            footprint,
            time,
            known},

@@ -36,7 +36,7 @@ bool GlobalLog::Slot::take(const Origin& origin, uint64_t address, Time time, co
     next = address;
     next_time = time;
     next_known = known;
-    run_bytes = series.first.is_run() && !origin.rewrites ? series.first.bytes() : 0;
+    run_bytes = series.first.is_run() ? series.first.bytes() : 0;
   } else if (address != next || !expects(time, known)) {
     return false;
   }
@@ -50,7 +50,7 @@ void GlobalLog::add(const Sighting& sighting) {
   const auto is_alike = [&](const Slot& slot) {
     const Origin& other = slot.series.origin;
     return other.source == origin.source && other.touch == origin.touch && other.memory == origin.memory &&
-           other.lane == origin.lane && other.rewrites == origin.rewrites &&
+           other.lane == origin.lane && 
            slot.series.first.has_shape_of(footprint);
   };
   uint8_t& hinted = hint(origin.source, origin.touch);

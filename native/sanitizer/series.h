@@ -29,7 +29,6 @@ struct Origin {
   Memory* memory;
   Lane lane;
   Touch touch;
-  bool rewrites = false;  // where it overlaps the core's last writes, it changes nothing
   uint32_t epoch;         // of the view with which it starts
 };
 

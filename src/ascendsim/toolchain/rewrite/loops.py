@@ -33,16 +33,22 @@ def _is_constexpr(tokens: Tokens, qualifier: int, body: int) -> bool:
     return any(tokens[index] in ("constexpr", "consteval") for index in range(start, body))
 
 
+def _statement_end(tokens: Tokens, first: int) -> int:
+    """The last token of the statement that starts here."""
+    word = tokens[first]
+    if word == "{":
+        return tokens.partner(first)
+    if word == "do":
+        return tokens.partner(_tail_of(tokens, first) + 1) + 1
+    if word not in ("if", "for", "while", "switch"):
+        return next((index for index in tokens.forwards(first) if tokens[index] == ";"), first)
+    end = _statement_end(tokens, tokens.partner(first + 1 + (tokens[first + 1] == "constexpr")) + 1)
+    return _statement_end(tokens, end + 2) if word == "if" and tokens[end + 1] == "else" else end
+
+
 def _tail_of(tokens: Tokens, do: int) -> int:
     """The `while` that ends a `do` loop."""
-    return next(
-        (
-            index
-            for index in tokens.forwards(do + 2 if tokens[do + 1] != "{" else do + 1)
-            if tokens[index] == "while"
-        ),
-        do,
-    )
+    return _statement_end(tokens, do + 1) + 1
 
 
 def _is_open(tokens: Tokens, loop: int) -> bool:
@@ -56,5 +62,5 @@ def _is_open(tokens: Tokens, loop: int) -> bool:
     condition = [tokens[index] for index in range(ends[0] + 1, ends[1])]
     if not condition or "&" in condition or "|" in condition or ends[1] + 1 == closing:
         return True
-    last = next((index for index in tokens.forwards(closing + 1) if tokens[index] in (";", "{")), closing)
-    return any(tokens[index] in ("break", "return", "goto") for index in range(closing, tokens.partner(last)))
+    body = range(closing, _statement_end(tokens, closing + 1))
+    return any(tokens[index] in ("break", "return", "goto") for index in body)

@@ -354,6 +354,11 @@ class Client : public Object<AType, BType, CType, Bias, kGiven, Callbacks> {
     order(Pipe::V, Pipe::MTE2, site);
     AscendC::DataCopyPad(to, global_at<Out>(address), AscendC::DataCopyExtParams(runs, bytes, 0, gap, 0), {},
                          site);
+    if (CType::format == CubeFormat::ND_ALIGN) {  // nothing writes the columns that pad its rows
+      const uint64_t pitch = pad_to(bytes, kLineBytes) + gap * kLineBytes;
+      const auto length = static_cast<uint32_t>((runs - 1) * pitch + bytes);
+      abi::ascendsim_assume_defined({to.operand().address, length, abi::Space::UB});
+    }
   }
 
   Membership membership_;

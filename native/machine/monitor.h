@@ -35,6 +35,12 @@ constexpr const char* scalar_api(abi::ScalarUse use, SourceLine source) {
   return use == abi::ScalarUse::Read ? "GetValue" : use == abi::ScalarUse::Write ? "SetValue" : "operator()";
 }
 
+// One register, so that the calls which take it need no stack.
+struct ScalarAccess {
+  uint32_t bytes;
+  abi::ScalarUse use;
+};
+
 // Names a meeting point of several cores. The n-th await there follows the n-th signal.
 using Meeting = uint64_t;
 
@@ -53,10 +59,8 @@ class CoreMonitor {
   virtual bool admit(const PlainInstruction& instruction) = 0;
 
   // Each is about to be made by the scalar unit, and returns the host address of the bytes.
-  virtual void* access_local(Operand element, uint32_t bytes, abi::ScalarUse use, const char* file,
-                             uint32_t line) = 0;
-  virtual void* access_global(uint64_t address, uint32_t bytes, abi::ScalarUse use, const char* file,
-                              uint32_t line) = 0;
+  virtual void* access_local(Operand element, ScalarAccess access, const char* file, uint32_t line) = 0;
+  virtual void* access_global(uint64_t address, ScalarAccess access, const char* file, uint32_t line) = 0;
   virtual void flush_cache(uint64_t address, bool entire) = 0;
   // The scalar unit waits for pipe V and reads one of its registers.
   virtual void read_register(bool of_reduction, SourceLine source) = 0;

@@ -49,7 +49,7 @@ __attribute__((noinline)) void* reach_local(Operand element, uint32_t bytes, Sca
     core.fail_local(source, api, access.use, access.role, element, element.address, end, 1);
   core.memory.mark_written(Space::UB, end);
   if (core.observed) note(core, access, use, source);
-  return core.monitor != nullptr ? core.monitor->access_local(element, bytes, use, file, line)
+  return core.monitor != nullptr ? core.monitor->access_local(element, {bytes, use}, file, line)
                                  : core.data(element);
 }
 
@@ -61,7 +61,7 @@ __attribute__((noinline)) void* reach_global(uint64_t address, uint32_t bytes, S
   core.step(source);
   core.admit_global(source, scalar_api(use, source), access.use, access.role, address, address + bytes);
   if (core.observed) note(core, access, use, source);
-  return core.monitor != nullptr ? core.monitor->access_global(address, bytes, use, file, line)
+  return core.monitor != nullptr ? core.monitor->access_global(address, {bytes, use}, file, line)
                                  : reinterpret_cast<void*>(address);
 }
 
@@ -79,7 +79,7 @@ void* ascendsim_scalar_element(Operand element, uint32_t bytes, ScalarUse use, c
   }
   --core->budget;
   core->memory.mark_written(Space::UB, end);  // for a read too, which is cheaper than asking
-  if (core->monitor != nullptr) return core->monitor->access_local(element, bytes, use, file, line);
+  if (core->monitor != nullptr) return core->monitor->access_local(element, {bytes, use}, file, line);
   return core->memory.base(Space::UB) + element.address;
 }
 
@@ -91,7 +91,7 @@ void* ascendsim_scalar_global(uint64_t address, uint32_t bytes, ScalarUse use, c
     return reach_global(address, bytes, use, file, line);
   }
   --core->budget;
-  if (core->monitor != nullptr) return core->monitor->access_global(address, bytes, use, file, line);
+  if (core->monitor != nullptr) return core->monitor->access_global(address, {bytes, use}, file, line);
   return reinterpret_cast<void*>(address);
 }
 

@@ -51,11 +51,17 @@ Span BufferRules::slot_of(const Operand& operand) const {
   return {whole.address, whole.address + round_up(whole.length, alignment_of(whole.space))};
 }
 
+Span BufferRules::allowed(const Operand& operand) const {
+  if (operand.tag == 0) return {0, UINT32_MAX};
+  return operand.tag < abi::kFirstPlacedTag && core_.buffers.buffer(operand.tag).freed ? Span{}
+                                                                                       : slot_of(operand);
+}
+
 void BufferRules::check_slowly(const char* api, SourceLine source, bool writes, Operand operand,
                                uint64_t end) {
   check_bounds(api, source, writes, operand, end);
   const Buffer& buffer = core_.buffers.buffer(operand.tag);
-  if (operand.tag >= abi::kFirstPlacedTag || !buffer.freed || !slot_of(operand).holds(operand.address) ||
+  if (!buffer.freed || !slot_of(operand).holds(operand.address) ||
       !notebook_.is_new(Kind::Sync, source, buffer.freed_at))
     return;
   notebook_.add({Kind::Sync,

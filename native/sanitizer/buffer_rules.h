@@ -20,13 +20,21 @@ class BufferRules {
   __attribute__((always_inline)) void check(const char* api, SourceLine source, bool writes,
                                             const Operand& operand, uint64_t end) {
     if (operand.tag == 0) return;
+    if (operand.tag >= abi::kFirstPlacedTag) {
+      const size_t index = operand.tag - abi::kFirstPlacedTag;
+      if (index < placed_.size() && end > placed_[index].address + placed_[index].length) [[unlikely]]
+        check_bounds(api, source, writes, operand, end);
+      return;
+    }
     const Buffer& buffer = core_.buffers.buffer(operand.tag);
-    if (operand.tag >= abi::kFirstPlacedTag || end > buffer.operand.address + buffer.operand.length ||
-        buffer.freed) [[unlikely]]
+    if (end > buffer.operand.address + buffer.operand.length || buffer.freed) [[unlikely]]
       check_slowly(api, source, writes, operand, end);
   }
   // For an access that only shows as its instruction runs, which may be after FreeTensor was called.
   void check_bounds(const char* api, SourceLine source, bool writes, const Operand& operand, uint64_t end);
+
+  // The bytes in which `check` has nothing to say of this tensor, for now.
+  Span allowed(const Operand& operand) const;
 
   uint16_t place(const abi::Placement& placement);
   // The line that set up the buffer or the placed tensor with this tag.

@@ -30,9 +30,10 @@ void CoreChecker::start_launch(uint64_t launch) {
 void CoreChecker::start_block() {
   is_late_ = settings().late_copies;
   sees_pointers_ = (core_.launch->kernel->flags & abi::kInstrumented) != 0;
-  reference_.bytes = 0;
   order.full_barrier();
   history_.clear();
+  reference_.bytes = 0;
+  settle_scalars();
   buffers_.start_block();
   global.start_block();
   definedness_.start_block();
@@ -95,12 +96,14 @@ void CoreChecker::note_gathered(Stamp stamp, size_t from) {
   each_word(all, [&](uint64_t index, uint64_t /*mask*/) { gathered_[index] = 0; });
 }
 
-// The manual stores an unaligned row by padding it with zeros and adding atomically. The zeros change nothing, in
-// whichever order they meet the neighbour's writes.
+// The manual stores an unaligned row by padding it with zeros and adding atomically. The zeros change
+// nothing, in whichever order they meet the neighbour's writes.
 void CoreChecker::drop_added_zeros() {
   const Access& source = core_.declared.front();
   Access& sum = core_.declared.back();
-  if (core_.atomic_mode.op != abi::AtomicOp::Add || sum.length != sum.bytes() || sum.length % kBlockBytes != 0) return;
+  if (core_.atomic_mode.op != abi::AtomicOp::Add || sum.length != sum.bytes() ||
+      sum.length % kBlockBytes != 0)
+    return;
   late_.complete(order.known(Pipe::MTE3));
   const uint8_t* bytes = core_.data(source.operand);
   uint64_t length = sum.length;
@@ -114,7 +117,8 @@ void CoreChecker::perform(const Description& description, SourceLine source, con
   const size_t declared = core_.declared.size();
   Stamp stamp = history_.stamp(description.name, source, pipe, order.start_instruction(pipe));
   stamp.chains = description.flow == Flow::Matrix && chains(core_.declared.back());
-  if (pipe == Pipe::MTE3 && description.cost == CostClass::Copy && core_.declared.back().use == Use::Atomic) drop_added_zeros();
+  if (pipe == Pipe::MTE3 && description.cost == CostClass::Copy && core_.declared.back().use == Use::Atomic)
+    drop_added_zeros();
   note_accesses(description, source, stamp, 0, declared);
 
   if (is_late_) {
@@ -191,8 +195,7 @@ void CoreChecker::mark_loop(bool entering) {
 }
 
 void CoreChecker::signal(Pipe pipe, uint32_t flag) {
-  if (pipe == Pipe::S) [[unlikely]]
-    settle_scalars();
+  settle_scalars();
   order.signal(pipe, flag);
 }
 

@@ -20,10 +20,8 @@ class CoreChecker final : public CoreMonitor {
   void issue(const char* name, SourceLine source) override;
   void perform(const Description& description, SourceLine source, const Arithmetic& arithmetic) override;
   bool admit(const PlainInstruction& instruction) override;
-  void* access_local(Operand element, uint32_t bytes, abi::ScalarUse use, const char* file,
-                     uint32_t line) override;
-  void* access_global(uint64_t address, uint32_t bytes, abi::ScalarUse use, const char* file,
-                      uint32_t line) override;
+  void* access_local(Operand element, ScalarAccess access, const char* file, uint32_t line) override;
+  void* access_global(uint64_t address, ScalarAccess access, const char* file, uint32_t line) override;
   void flush_cache(uint64_t address, bool entire) override;
   void read_register(bool of_reduction, SourceLine source) override;
   void expose_local() override;
@@ -49,7 +47,7 @@ class CoreChecker final : public CoreMonitor {
   GlobalChecker global;
 
  private:
-  // What `operator()` returned. Only its bytes can tell whether the kernel then stored through it.
+  // What `operator()` returned. It counts as a load, and as a store too once its bytes have changed.
   struct Reference {
     Operand element;
     SourceLine source;
@@ -57,16 +55,28 @@ class CoreChecker final : public CoreMonitor {
     uint32_t bytes = 0;
   };
 
-  // Brings the record of the scalar unit's accesses up to date.
+  // Bytes of one tensor in which the scalar unit's accesses have nothing to check but whether they are
+  // defined.
+  struct Window {
+    uint32_t begin = 0;
+    uint32_t end = 0;
+    uint16_t tag = 0;
+
+    bool admits(const Operand& element, uint32_t bytes) const {
+      return element.address >= begin && element.address + bytes <= end && element.tag == tag;
+    }
+  };
+
+  // Brings the record of the scalar unit's accesses up to date, and closes their short cuts.
   void settle_scalars() {
-    if (reference_.bytes != 0) [[unlikely]]
-      settle_reference();
-    history_.settle_scalars();
+    if (scalars_are_active_) [[unlikely]]
+      settle_active_scalars();
   }
+  void settle_active_scalars();
+  void* check_local(Operand element, ScalarAccess access, const char* file, uint32_t line);
+  void* check_global(uint64_t address, ScalarAccess access, const char* file, uint32_t line);
   void settle_reference();
-  void take_reference(Operand element, uint32_t bytes, SourceLine source);
-  void local_slowly(const char* api, SourceLine source, Span span, bool writes, uint16_t owner);
-  void global_when_late(Span span);
+  Span note_local(const char* api, SourceLine source, Span span, bool writes, uint16_t owner);
   void note_accesses(const Description& description, SourceLine source, Stamp stamp, size_t from, size_t to);
   void drop_added_zeros();
   void note_gathered(Stamp stamp, size_t from);
@@ -74,6 +84,8 @@ class CoreChecker final : public CoreMonitor {
   Core& core_;
   bool is_late_ = false;
   bool sees_pointers_ = false;
+  bool scalars_are_active_ = false;
+  std::array<std::array<Window, 2>, 2> windows_{};  // for loads and for stores
   Reference reference_;
   BufferRules buffers_{core_, notebook};
   LocalHistory history_{order, notebook, buffers_};

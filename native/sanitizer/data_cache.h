@@ -28,6 +28,18 @@ class DataCache {
       note_store(line, api, source, memory);
     line.dirty |= mask_of(span);
   }
+  // Their short cuts, for when they have nothing to note. `mask` has the bytes within the line.
+  bool load_at_once(uint64_t address) {
+    const Line& line = slot_of(address);
+    return line.address == (address & -kLineBytes) && line.news == news_;
+  }
+  bool store_at_once(uint64_t address, uint64_t mask) {
+    Line& line = slot_of(address);
+    if (line.address != (address & -kLineBytes) || line.dirty == 0 || line.last_stored != chances_)
+      return false;
+    line.dirty |= mask;
+    return true;
+  }
   // A load of an old line, as an access that began when the line was filled.
   Sighting since_fill(Span span, const char* api, SourceLine source, Memory& memory);
 

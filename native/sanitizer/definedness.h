@@ -30,6 +30,12 @@ class Definedness {
     highest_[index_of(space)] = std::max(highest_[index_of(space)], span.end);
   }
 
+  // For the scalar unit's short cut, which sets bits itself, below an address that it has named.
+  uint64_t& word_in_ub(uint64_t address) { return bits_of(Space::UB)[address / kWordBytes]; }
+  void may_define_up_to(uint64_t end) {
+    highest_[index_of(Space::UB)] = std::max(highest_[index_of(Space::UB)], end);
+  }
+
   // Executes an instruction, whose accesses are in Core::declared.
   void perform(const Description& description, SourceLine source, const Arithmetic& arithmetic);
 

@@ -22,26 +22,27 @@ void GlobalChecker::end_launch() {
   if (outlook.epoch != 0 || !outlook.counters.empty() || !outlook.sent.empty()) outlook = {};
 }
 
-void GlobalChecker::add(Sighting sighting, bool of_integers) {
-  if (polls_.is_watching()) {
-    if (polls_.hold(sighting, of_integers)) {
-      const Sighting& first = polls_.held().front().sighting;
-      if (first.footprint == sighting.footprint && first.origin.touch == sighting.origin.touch)
-        spin.note_poll(core_, sighting.origin.source);
-      return;
-    }
-    const uint32_t epoch = outlook.epoch;
-    interrupt_poll();
-    if (sighting.origin.epoch == epoch) sighting.origin.epoch = outlook.epoch;
-    if (polls_.is_watching() && polls_.hold(sighting, of_integers)) return;
+void GlobalChecker::add(const Sighting& sighting, bool of_integers) {
+  polls_.is_watching() ? add_in_loop(sighting, of_integers) : log.add(sighting);
+}
+
+void GlobalChecker::add_in_loop(Sighting sighting, bool of_integers) {
+  if (polls_.hold(sighting, of_integers)) {
+    const Sighting& first = polls_.held().front().sighting;
+    if (first.footprint == sighting.footprint && first.origin.touch == sighting.origin.touch)
+      spin.note_poll(core_, sighting.origin.source);
+    return;
   }
+  const uint32_t epoch = outlook.epoch;
+  interrupt_poll();
+  if (sighting.origin.epoch == epoch) sighting.origin.epoch = outlook.epoch;
+  if (polls_.is_watching() && polls_.hold(sighting, of_integers)) return;
   log.add(sighting);
 }
 
-Memory& GlobalChecker::scalar_slowly(const char* api, SourceLine source, Span span, bool stores) {
+Memory& GlobalChecker::scalar(const char* api, SourceLine source, Span span, bool stores) {
   Memory& memory = log.memory_at(span.begin);
-  add({{source, api, &memory, stores ? kStores : kLoads, stores ? Touch::Write : Touch::Read,
-        outlook.epoch},
+  add({{source, api, &memory, stores ? kStores : kLoads, stores ? Touch::Write : Touch::Read, outlook.epoch},
        {span.begin, span.bytes()},
        stores ? order_.store_time() : order_.load_time(),
        order_.known_in_gm(Pipe::S)},
@@ -49,13 +50,15 @@ Memory& GlobalChecker::scalar_slowly(const char* api, SourceLine source, Span sp
   if (!stores) polls_.note_load();
   for (uint64_t first = span.begin; first < span.end;) {
     const uint64_t end = std::min(round_up(first + 1, DataCache::kLineBytes), span.end);
-    through_cache(api, source, {std::exchange(first, end), end}, stores, memory);
+    const Span part{std::exchange(first, end), end};
+    if (stores) {
+      cache_.store(part, api, source, memory);
+    } else if (cache_.load(part) && memory.has_writer(log.launch())) {
+      add(cache_.since_fill(part, api, source, memory), true);
+    }
   }
+  if (polls_.is_watching()) close_short_cuts();
   return memory;
-}
-
-void GlobalChecker::add_cached_read(const char* api, SourceLine source, Span span, Memory& memory) {
-  add(cache_.since_fill(span, api, source, memory), true);
 }
 
 void GlobalChecker::flush_cache(uint64_t address, bool entire) {

@@ -23,10 +23,10 @@ class GlobalChecker {
     const Clock known = order_.start_copy(pipe);
     cache_.note_chance();
     if (writes(touch)) cache_.note_news();
-    if (polls_.is_watching() ||  !footprint.is_run() ||
+    if (polls_.is_watching() || !footprint.is_run() ||
         log.extend(source, touch, footprint.bounds(), time, known) == nullptr) [[unlikely]] {
       const bool of_integers = dtype < DType::Float16;
-      add({{source, api, &log.memory_at(footprint.begin()), pipe, touch,  outlook.epoch},
+      add({{source, api, &log.memory_at(footprint.begin()), pipe, touch, outlook.epoch},
            footprint,
            time,
            known},
@@ -35,19 +35,22 @@ class GlobalChecker {
   }
 
   // A load or a store of the scalar unit.
-  template <bool kStore>
-  __attribute__((always_inline)) Memory& scalar(const char* api, SourceLine source, Span span) {
-    const bool in_one_line = span.begin % DataCache::kLineBytes + span.bytes() <= DataCache::kLineBytes;
-    Memory* memory =
-        polls_.is_watching() || !in_one_line
-            ? nullptr
-            : log.extend(source, kStore ? Touch::Write : Touch::Read, span,
-                         kStore ? order_.store_time() : order_.load_time(), order_.known_in_gm(Pipe::S));
-    if (memory == nullptr) [[unlikely]]
-      return scalar_slowly(api, source, span, kStore);
-    through_cache(api, source, span, kStore, *memory);
-    return *memory;
+  Memory& scalar(const char* api, SourceLine source, Span span, bool stores);
+  // Their short cuts, which have no effect unless they succeed. `mask` has the bytes within their line, if
+  // any.
+  __attribute__((always_inline)) bool load_at_once(SourceLine source, uint64_t address, uint32_t bytes,
+                                                   uint64_t mask) {
+    const auto agrees = [&](const Memory& memory) {
+      return cache_.load_at_once(address) && memory.has_defined(address, mask);
+    };
+    return mask != 0 && log.extend_scalars(source, Touch::Read, address, bytes, agrees) != nullptr;
   }
+  __attribute__((always_inline)) Memory* store_at_once(SourceLine source, uint64_t address, uint32_t bytes,
+                                                       uint64_t mask) {
+    const auto agrees = [&](const Memory& /*memory*/) { return cache_.store_at_once(address, mask); };
+    return mask != 0 ? log.extend_scalars(source, Touch::Write, address, bytes, agrees) : nullptr;
+  }
+  void close_short_cuts() { log.close_short_cuts(); }
   void note_local_load() { polls_.note_load(); }
   bool may_be_polling() const { return polls_.is_watching(); }
 
@@ -65,15 +68,8 @@ class GlobalChecker {
   Spin spin;
 
  private:
-  __attribute__((always_inline)) void through_cache(const char* api, SourceLine source, Span span,
-                                                    bool stores, Memory& memory) {
-    if (stores) return cache_.store(span, api, source, memory);
-    if (cache_.load(span) && memory.has_writer(log.launch())) [[unlikely]]
-      add_cached_read(api, source, span, memory);
-  }
-  Memory& scalar_slowly(const char* api, SourceLine source, Span span, bool stores);
-  void add_cached_read(const char* api, SourceLine source, Span span, Memory& memory);
-  void add(Sighting sighting, bool of_integers);
+  void add(const Sighting& sighting, bool of_integers);
+  void add_in_loop(Sighting sighting, bool of_integers);
   void interrupt_poll();
   void end_poll();
   void adopt(View::Pointer view);

@@ -25,6 +25,11 @@ Memory& GlobalLog::find_memory(uint64_t address) {
   return *place->memory;
 }
 
+Span GlobalLog::span_around(uint64_t address) {
+  memory_at(address);
+  return std::ranges::find_if(recent_, [&](const auto& each) { return each.first.holds(address); })->first;
+}
+
 // The second access of a series sets its steps, and each later one must keep to them.
 bool GlobalLog::Slot::take(const Origin& origin, uint64_t address, Time time, const Clock& known) {
   if (origin.epoch != series.origin.epoch) return false;
@@ -50,8 +55,7 @@ void GlobalLog::add(const Sighting& sighting) {
   const auto is_alike = [&](const Slot& slot) {
     const Origin& other = slot.series.origin;
     return other.source == origin.source && other.touch == origin.touch && other.memory == origin.memory &&
-           other.lane == origin.lane && 
-           slot.series.first.has_shape_of(footprint);
+           other.lane == origin.lane && slot.series.first.has_shape_of(footprint);
   };
   uint8_t& hinted = hint(origin.source, origin.touch);
   uint32_t index = hinted;
@@ -68,7 +72,7 @@ void GlobalLog::add(const Sighting& sighting) {
     }
     const uint32_t core = core_.assignment.identity.index;
     if (writes(origin.touch)) origin.memory->note_writer(launch_, core);
-    slot.span = {origin.memory->begin, origin.memory->begin + origin.memory->size};
+    slot.span = span_around(footprint.begin());
     slot.run_bytes = slot.checked = 0;
     slot.series = {.origin = origin,
                    .first = footprint,
@@ -78,7 +82,12 @@ void GlobalLog::add(const Sighting& sighting) {
                    .core = core,
                    .block = core_.block_index()};
   }
-  if (!is_of_cache(origin.touch)) hinted = index;
+  if (is_of_cache(origin.touch)) return;
+  hinted = index;
+  Slot& slot = slots_[index];
+  const bool stands_still =
+      is_scalar(origin.lane) && slot.series.time_step == 0 && slot.series.known_step == Clock{};
+  slot.open_in = stands_still ? era_ : 0;
 }
 
 void GlobalLog::hand_over(Slot& slot, bool grows) {

@@ -33,6 +33,21 @@ class GlobalLog {
     return origin.memory;
   }
 
+  // The shorter cut for the scalar unit, whose clock stands still until `close_short_cuts`. If this is the
+  // next access of a series and `agrees(memory)`, it adds it and returns its memory.
+  __attribute__((always_inline)) Memory* extend_scalars(SourceLine source, Touch touch, uint64_t address,
+                                                        uint32_t bytes, auto&& agrees) {
+    Slot& slot = slots_[hint(source, touch)];
+    const Origin& origin = slot.series.origin;
+    if (slot.next != address || slot.run_bytes != bytes || slot.open_in != era_ || origin.source != source ||
+        address >= slot.span.end || address < slot.span.begin || !agrees(*origin.memory))
+      return nullptr;
+    ++slot.series.count;
+    slot.next += slot.series.step;
+    return origin.memory;
+  }
+  void close_short_cuts() { ++era_; }
+
   void add(const Sighting& sighting);
   // Ends every series. A series has one view, so call it before that changes.
   void close();
@@ -43,6 +58,7 @@ class GlobalLog {
   struct Slot {
     uint64_t next = 0;
     uint64_t run_bytes = 0;  // 0 unless `extend` may add to it
+    uint64_t open_in = 0;    // the era in which `extend_scalars` may
     Span span{};
     Time next_time = 0;
     Clock next_known;
@@ -63,12 +79,14 @@ class GlobalLog {
     const uint64_t line = source.line ^ reinterpret_cast<uint64_t>(source.file);
     return hints_[(2 * line + (writes(touch) ? 1 : 0)) % hints_.size()];
   }
+  Span span_around(uint64_t address);
   Memory& find_memory(uint64_t address);
   void hand_over(Slot& slot, bool grows);
 
   Core& core_;
   const Outlook& outlook_;
   uint64_t launch_ = 0;
+  uint64_t era_ = 1;
   uint32_t used_ = 0;
   uint32_t next_victim_ = 0;
   std::vector<Entry> entries_;

@@ -21,9 +21,8 @@ void LocalHistory::clear() {
   for (const auto& [key, segment] : segments_) memo(segment.begin) = nullptr;
   segments_.clear();
   latest_ = segments_.end();
-  quiet_ = {};
   stores_ = {};
-  scalars_pending_ = owners_overlap_ = false;
+  owners_overlap_ = false;
 }
 
 uint16_t LocalHistory::find_site(Site site) {
@@ -106,20 +105,19 @@ void LocalHistory::overlap(const Segment& segment, Stamp stamp) {
 }
 
 // A load is complete at once, and with auto-sync so is a store for all that could tell. Neither is recorded.
-void LocalHistory::access_by_scalar(const char* api, SourceLine source, Span span, bool writes,
+Span LocalHistory::access_by_scalar(const char* api, SourceLine source, Span span, bool writes,
                                     uint16_t owner) {
   const Stamp own = stamp(api, source, Pipe::S, order_.store_time());
   if (writes && (!order_.auto_sync() || owners_overlap_)) {
     if (stores_.span.bytes() == 0 || stores_.span.end != span.begin || stores_.stamp.site != own.site ||
         stores_.owner != owner) {
-      settle_scalars();
+      record_stores();
       stores_ = {own, {span.begin, span.begin}, owner};
     }
     stores_.span.end = span.end;
-    scalars_pending_ = true;
-    return;
+    return {};
   }
-  if (owners_overlap_) settle_scalars();
+  if (owners_overlap_) record_stores();
   auto at = holder(Space::UB, span.begin);
   Span checked{at->second.begin, 0};
   for (; checked.end < span.end; ++at) {
@@ -129,13 +127,10 @@ void LocalHistory::access_by_scalar(const char* api, SourceLine source, Span spa
     part.end = std::min<uint64_t>(part.end, span.end);
     check(part, own, writes ? Use::Write : Use::Read, owner);
   }
-  quiet_[writes] = {checked, quiet_[writes][0]};
-  scalars_pending_ = true;
+  return checked;
 }
 
-void LocalHistory::record_scalars() {
-  scalars_pending_ = false;
-  quiet_ = {};
+void LocalHistory::record_stores() {
   const auto [stamp, span, owner] = std::exchange(stores_, {});
   if (span.bytes() != 0) access(stamp, Use::Write, Space::UB, span, owner);
 }

@@ -44,17 +44,10 @@ class LocalHistory {
     apply(*segment, stamp, use, owner);
   }
 
-  // Whether the scalar unit's access to UB has nothing to conflict with, or to leave behind.
-  bool is_quiet(Span span, bool writes) const {
-    const auto& [a, b] = quiet_[writes];
-    return (span.begin >= a.begin && span.end <= a.end) || (span.begin >= b.begin && span.end <= b.end);
-  }
-  void access_by_scalar(const char* api, SourceLine source, Span span, bool writes, uint16_t owner);
+  // Returns the bytes around it in which others like it need no call, until the next instruction.
+  Span access_by_scalar(const char* api, SourceLine source, Span span, bool writes, uint16_t owner);
   // Call it before each instruction, and before the scalar unit's stores complete.
-  void settle_scalars() {
-    if (scalars_pending_) [[unlikely]]
-      record_scalars();
-  }
+  void record_stores();
 
   std::optional<Party> last_writer(Space space, uint64_t address) const;
 
@@ -116,7 +109,6 @@ class LocalHistory {
   void change_owner(Segment& segment, Stamp stamp, uint16_t owner);
   void conflict(const Segment& segment, Stamp stamp, bool writes, Stamp earlier, bool wrote);
   void overlap(const Segment& segment, Stamp stamp);
-  void record_scalars();
   uint16_t find_site(Site site);
   Party party(Stamp stamp, bool writes) const {
     return {sites_[stamp.site].api, sites_[stamp.site].source, stamp.pipe, writes};
@@ -128,9 +120,7 @@ class LocalHistory {
   Notebook& notebook_;
   BufferRules& buffers_;
 
-  bool scalars_pending_ = false;
   bool owners_overlap_ = false;
-  std::array<std::array<Span, 2>, 2> quiet_{};  // for loads and for stores
   struct {
     Stamp stamp;
     Span span{};

@@ -33,12 +33,6 @@ const std::shared_ptr<Memory>& Memory::untracked() {
   return *memory;
 }
 
-uint64_t Memory::word(uint64_t index) const {
-  const auto* changes = changes_.load(std::memory_order_acquire);
-  return (defined_at_first_.load(kRelaxed) ? kAllBits : 0) ^
-         (changes != nullptr ? changes[index].load(kRelaxed) : 0);
-}
-
 bool Memory::has_bits(Span span) const {
   return all_words(offsets(span), [&](uint64_t index, uint64_t mask) { return (~word(index) & mask) == 0; });
 }

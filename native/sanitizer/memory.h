@@ -26,8 +26,9 @@ class Memory {
   void define(Span span) {
     if (!is_wholly_defined()) define_bits(span);
   }
-  // Of the 64 bytes from `address` on, which is a multiple of 64.
+  // Of the word that `address` lies in.
   uint64_t defined_bits(uint64_t address) const { return word((address - begin) / kWordBytes); }
+  bool has_defined(uint64_t address, uint64_t bits) const { return (bits & ~defined_bits(address)) == 0; }
   void undefine(uint64_t address, uint64_t bits);
   std::optional<Span> first_undefined(Span span) const;
 
@@ -41,7 +42,11 @@ class Memory {
   const uint64_t reserved;
 
  private:
-  uint64_t word(uint64_t index) const;
+  uint64_t word(uint64_t index) const {
+    const auto* changes = changes_.load(std::memory_order_acquire);
+    const uint64_t at_first = defined_at_first_.load(std::memory_order_relaxed) ? kAllBits : 0;
+    return changes != nullptr ? at_first ^ changes[index].load(std::memory_order_relaxed) : at_first;
+  }
   bool has_bits(Span span) const;
   bool was_written_by_pointer(Span span);
   void define_bits(Span span);

@@ -14,80 +14,129 @@ uint64_t bits_at(const uint8_t* bytes, uint32_t count) {
   return bits;
 }
 
-}  // namespace
-
-void CoreChecker::local_slowly(const char* api, SourceLine source, Span span, bool writes, uint16_t owner) {
-  history_.access_by_scalar(api, source, span, writes, owner);
-  late_.complete(order.known(Pipe::S));
+// Of an element that lies within one word of bits, or else 0.
+uint64_t mask_of(uint64_t address, uint32_t bytes) {
+  const uint64_t first = address % kWordBytes;
+  return first + bytes <= kWordBytes ? kAllBits >> (kWordBytes - bytes) << first : 0;
 }
 
-void CoreChecker::global_when_late(Span span) {
-  late_.complete_overdue();
-  if (order.auto_sync()) late_.complete(span);
-}
-
-void* CoreChecker::access_local(Operand element, uint32_t bytes, ScalarUse use, const char* file,
-                                uint32_t line) {
-  uint8_t* data = core_.data(element);
-  // A cube core has no UB. It gets here only as it runs through the vector cores' part of a mixed kernel.
-  if (core_.is_cube()) return data;
-  const SourceLine source{file, line};
-  const Span span{element.address, element.address + bytes};
-  const bool writes = use == ScalarUse::Write;
-  const char* api = scalar_api(use, source);
-  if (reference_.bytes != 0) [[unlikely]]
-    settle_reference();
-  buffers_.check(api, source, writes, element, span.end);
-  if (use == ScalarUse::Reference) [[unlikely]] {
-    take_reference(element, bytes, source);
-    return data;
-  }
-  if (!history_.is_quiet(span, writes)) [[unlikely]]
-    local_slowly(api, source, span, writes, element.tag);
-  if (writes) {
-    definedness_.define(Space::UB, span);
-  } else {
-    global.note_local_load();
-    if (!definedness_.is_defined(Space::UB, span)) [[unlikely]]
-      definedness_.report_load(api, source, Space::UB, span);
-  }
-  return data;
-}
-
-void* CoreChecker::access_global(uint64_t address, uint32_t bytes, ScalarUse use, const char* file,
-                                 uint32_t line) {
-  const SourceLine source{file, line};
-  const Span span{address, address + bytes};
-  if (reference_.bytes != 0) [[unlikely]]
-    settle_reference();
-  if (is_late_) [[unlikely]]
-    global_when_late(span);
-  if (use == ScalarUse::Write) {
-    global.scalar<true>(scalar_api(use, source), source, span).define(span);
-  } else if (use == ScalarUse::Reference) [[unlikely]] {
-    take_reference({address, 0, Space::GM}, bytes, source);
-  } else if (!global.scalar<false>(scalar_api(use, source), source, span).is_defined(span)) [[unlikely]] {
-    definedness_.report_load(scalar_api(use, source), source, Space::GM, span);
-  }
+__attribute__((noinline)) void* define(Memory& memory, uint64_t address, uint32_t bytes) {
+  memory.define({address, address + bytes});
   return reinterpret_cast<void*>(address);
 }
 
-// It counts as a load that may come before any store, and as a store once its bytes have changed.
-void CoreChecker::take_reference(Operand element, uint32_t bytes, SourceLine source) {
-  if (sees_pointers_) return;
-  const Span span{element.address, element.address + bytes};
-  const char* api = scalar_api(ScalarUse::Reference, source);
-  if (element.space == Space::GM) {
-    global.scalar<false>(api, source, span).define(span);
-    if (global.may_be_polling()) return;  // and then it is another core that changes the bytes
+}  // namespace
+
+// These two are the short cuts for loops, which call nothing unless they give up.
+void* CoreChecker::access_local(Operand element, ScalarAccess access, const char* file, uint32_t line) {
+  const bool writes = access.use != ScalarUse::Read;
+  const auto& [one, other] = windows_[writes];
+  const uint64_t mask = mask_of(element.address, access.bytes);
+  uint64_t& defined = definedness_.word_in_ub(element.address);
+  if (!(one.admits(element, access.bytes) || other.admits(element, access.bytes)) || mask == 0 ||
+      (!writes && (mask & ~defined) != 0)) [[unlikely]]
+    return check_local(element, access, file, line);
+  if (writes) {
+    defined |= mask;
   } else {
     global.note_local_load();
-    if (!history_.is_quiet(span, order.auto_sync()))
-      local_slowly(api, source, span, order.auto_sync(), element.tag);
-    definedness_.define(Space::UB, span);
-    if (order.auto_sync()) return;
   }
-  reference_ = {element, source, bits_at(core_.data(element), bytes), bytes};
+  return core_.memory.base(Space::UB) + element.address;
+}
+
+void* CoreChecker::access_global(uint64_t address, ScalarAccess access, const char* file, uint32_t line) {
+  const uint64_t mask = mask_of(address, access.bytes);
+  Memory* memory = nullptr;
+  if (access.use == ScalarUse::Read) {
+    if (global.load_at_once({file, line}, address, access.bytes, mask))
+      return reinterpret_cast<void*>(address);
+  } else if (access.use == ScalarUse::Write) {
+    memory = global.store_at_once({file, line}, address, access.bytes, mask);
+  }
+  if (memory == nullptr) [[unlikely]]
+    return check_global(address, access, file, line);
+  return memory->has_defined(address, mask) ? reinterpret_cast<void*>(address)
+                                            : define(*memory, address, access.bytes);
+}
+
+void CoreChecker::settle_active_scalars() {
+  if (reference_.bytes != 0) settle_reference();
+  history_.record_stores();
+  global.close_short_cuts();
+  windows_ = {};
+  scalars_are_active_ = false;
+}
+
+Span CoreChecker::note_local(const char* api, SourceLine source, Span span, bool writes, uint16_t owner) {
+  const Span quiet = history_.access_by_scalar(api, source, span, writes, owner);
+  late_.complete(order.known(Pipe::S));
+  return quiet;
+}
+
+__attribute__((noinline)) void* CoreChecker::check_local(Operand element, ScalarAccess access,
+                                                         const char* file, uint32_t line) {
+  uint8_t* data = core_.data(element);
+  // A cube core has no UB. It gets here only as it runs through the vector cores' part of a mixed kernel.
+  if (core_.is_cube()) return data;
+  if (reference_.bytes != 0) settle_reference();
+  scalars_are_active_ = true;
+  const SourceLine source{file, line};
+  const Span span{element.address, element.address + access.bytes};
+  const char* api = scalar_api(access.use, source);
+  const bool is_reference = access.use == ScalarUse::Reference;
+  buffers_.check(api, source, access.use == ScalarUse::Write, element, span.end);
+  if (is_reference && sees_pointers_) return data;
+
+  // What the compiler orders for a store, it orders for a load too.
+  const bool writes = is_reference ? order.auto_sync() : access.use == ScalarUse::Write;
+  Span quiet = note_local(api, source, span, writes, element.tag);
+  if (access.use != ScalarUse::Write) global.note_local_load();
+  if (access.use != ScalarUse::Read) {
+    definedness_.define(Space::UB, span);
+  } else if (!definedness_.is_defined(Space::UB, span)) {
+    definedness_.report_load(api, source, Space::UB, span);
+  }
+  if (is_reference && !writes) {
+    reference_ = {element, source, bits_at(data, access.bytes), access.bytes};
+    return data;
+  }
+
+  const Span allowed = buffers_.allowed(element);
+  quiet = {std::max(quiet.begin, allowed.begin),
+           std::min({quiet.end, allowed.end, core_.memory.capacity(Space::UB)})};
+  if (quiet.begin >= quiet.end) return data;
+  definedness_.may_define_up_to(quiet.end);
+  windows_[writes] = {
+      Window{static_cast<uint32_t>(quiet.begin), static_cast<uint32_t>(quiet.end), element.tag},
+      windows_[writes][0]};
+  return data;
+}
+
+__attribute__((noinline)) void* CoreChecker::check_global(uint64_t address, ScalarAccess access,
+                                                          const char* file, uint32_t line) {
+  const SourceLine source{file, line};
+  const Span span{address, address + access.bytes};
+  const char* api = scalar_api(access.use, source);
+  if (reference_.bytes != 0) settle_reference();
+  scalars_are_active_ = true;
+  if (is_late_) {
+    late_.complete_overdue();
+    if (order.auto_sync()) late_.complete(span);
+  }
+  if (access.use == ScalarUse::Write) {
+    global.scalar(api, source, span, true).define(span);
+  } else if (access.use == ScalarUse::Read) {
+    if (!global.scalar(api, source, span, false).is_defined(span))
+      definedness_.report_load(api, source, Space::GM, span);
+  } else if (!sees_pointers_) {
+    global.scalar(api, source, span, false).define(span);
+    // In a poll, it is another core that changes the bytes.
+    const Operand element{address, 0, Space::GM};
+    if (!global.may_be_polling())
+      reference_ = {element, source, bits_at(core_.data(element), access.bytes), access.bytes};
+  }
+  if (is_late_) global.close_short_cuts();
+  return reinterpret_cast<void*>(address);
 }
 
 void CoreChecker::settle_reference() {
@@ -96,9 +145,9 @@ void CoreChecker::settle_reference() {
   const Span span{element.address, element.address + bytes};
   const char* api = scalar_api(ScalarUse::Reference, source);
   if (element.space == Space::GM) {
-    global.scalar<true>(api, source, span);
+    global.scalar(api, source, span, true);
   } else {
-    local_slowly(api, source, span, true, element.tag);
+    note_local(api, source, span, true, element.tag);
   }
 }
 

@@ -29,7 +29,7 @@ struct Origin {
   Memory* memory;
   Lane lane;
   Touch touch;
-  uint32_t epoch;         // of the view with which it starts
+  uint32_t epoch;  // of the view with which it starts
 };
 
 struct Series {

@@ -1,7 +1,7 @@
 """Builds and runs the mutants of the examples. `python -m sanitizer.mutants FOLDER` prints what each one did.
 
-A mutant lacks one synchronisation call. All of an example's are one kernel, which skips the call whose number is
-in a word of GM.
+A mutant lacks one synchronisation call. All of an example's are one kernel, which skips the call whose number
+is in a word of GM.
 """
 
 import hashlib
@@ -66,7 +66,10 @@ def _mutated(text):
         return f"({remember}{skips} ? void() : void({call[0]}))"
 
     # The first word of the first argument becomes the mutant's number.
-    start = r"\g<0> { AscendC::GlobalTensor<int> word; word.SetGlobalBuffer((__gm__ int*)\1); Mutant() = word.GetValue(0); }"
+    start = (
+        r"\g<0> { AscendC::GlobalTensor<int> word; word.SetGlobalBuffer((__gm__ int*)\1); "
+        "Mutant() = word.GetValue(0); }"
+    )
     return _HELPERS + re.sub(r"__global__[^(]*\(GM_ADDR (\w+)[^{]*\{", start, _CALL.sub(mutate, text))
 
 

@@ -8,6 +8,7 @@ namespace {
 
 constexpr const char* kApi = "DataCopy";
 constexpr uint32_t kStripColumns = 16;
+constexpr uint32_t kRowsAhead = 8;
 
 // Cuts each row into blocks, one for each strip. A partial last block is filled with zeros.
 struct SplitRows {
@@ -33,9 +34,16 @@ struct SplitRows {
     for (uint32_t matrix = 0; matrix < matrices.count; ++matrix) {
       uint8_t* to = core.data(dst) + matrix * matrices.dst_pitch;
       const uint8_t* from = core.data(src) + matrix * matrices.src_pitch;
-      for (uint32_t row = 0; row < rows.count; ++row, to += rows.dst_pitch, from += rows.src_pitch)
+      for (uint32_t row = 0; row < rows.count; ++row, to += rows.dst_pitch, from += rows.src_pitch) {
+        if (row + kRowsAhead < rows.count) prefetch(from + kRowsAhead * rows.src_pitch);
         split(to, from);
+      }
     }
+  }
+
+  // Rows are often a page or more apart, where the host does not prefetch by itself.
+  void prefetch(const uint8_t* row) const {
+    for (uint64_t at = 0; at < std::min<uint64_t>(row_bytes, 1024); at += 64) __builtin_prefetch(row + at);
   }
 
   void split(uint8_t* to, const uint8_t* from) const {

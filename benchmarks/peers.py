@@ -16,8 +16,9 @@ from typing import Any
 import numpy as np
 from measure import BISHENG, EXAMPLES, Row, best_time
 
-COUNT, ADD_TILE = 1 << 20, 2048
-SIDE, TILE = 1024, 128
+# Pallas takes minutes on more, since its time grows faster than the work.
+COUNT, ADD_TILE = 1 << 18, 2048
+SIDE, TILE = 512, 128
 
 # For "add" and "matmul": a function that runs it on the inputs, and returns the result.
 Work = dict[str, Callable[[], Any]]

@@ -116,10 +116,13 @@ def peers(scratch: Path) -> Iterator[Row]:
 
 
 def main(name: str, scratch: str) -> None:
-    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     work = {"ascendsim": ascendsim_work, "triton": triton_work, "pallas": pallas_work}[name](Path(scratch))
     np.testing.assert_array_equal(work["add"](), X + Y)
     np.testing.assert_allclose(work["matmul"](), A.astype(np.float32) @ B.astype(np.float32), atol=1e-2)
+    # Only now, because JAX hangs if it finds a single core when it starts.
+    core = min(os.sched_getaffinity(0))
+    for thread in Path("/proc/self/task").iterdir():
+        os.sched_setaffinity(int(thread.name), {core})
     print(
         json.dumps(
             {each: best_time(run, runs=15 if name == "ascendsim" else 3) for each, run in work.items()}

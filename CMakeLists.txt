@@ -15,8 +15,9 @@ set(GENERATED ${CMAKE_BINARY_DIR}/generated)
 add_custom_command(
   OUTPUT ${GENERATED}/chip_table.h
   COMMAND Python::Interpreter ${CMAKE_SOURCE_DIR}/codegen/chip_table.py
-          ${CMAKE_SOURCE_DIR}/src/ascendsim/chips/chips.csv ${GENERATED}/chip_table.h
-  DEPENDS codegen/chip_table.py src/ascendsim/chips/chips.csv)
+          ${CMAKE_SOURCE_DIR}/src/ascendsim/chips/chips.csv ${CMAKE_SOURCE_DIR}/src/ascendsim/chips/costs.csv
+          ${GENERATED}/chip_table.h
+  DEPENDS codegen/chip_table.py src/ascendsim/chips/chips.csv src/ascendsim/chips/costs.csv)
 
 include_directories(native toolkit/include ${GENERATED})
 # No contraction: results must not depend on whether the host has a fused multiply-add.

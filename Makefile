@@ -5,7 +5,7 @@ PIP := $(BIN)/python -m pip install --quiet
 CPP_FILES = $(shell git ls-files '*.h' '*.cpp' '*.asc' ':!tests')
 export PATH := $(abspath $(BIN)):$(PATH)
 
-.PHONY: build demo test test-install lint format bench clean
+.PHONY: build demo test test-install lint format bench accuracy clean
 
 $(VENV)/ready: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
@@ -49,6 +49,9 @@ format:
 bench: build
 	$(BIN)/python -c "import torch" 2>/dev/null || $(PIP) torch==2.13.0
 	$(BIN)/python benchmarks/run.py
+
+accuracy: build
+	$(BIN)/python benchmarks/accuracy/run.py
 
 clean:
 	rm -rf build dist $(VENV)

@@ -1,4 +1,4 @@
-"""Turns the chip table into a C++ header: `chip_table.py chips.csv chip_table.h`."""
+"""Turns the tables of chips and costs into a C++ header: `chip_table.py chips.csv costs.csv chip_table.h`."""
 
 import csv
 import sys
@@ -7,9 +7,10 @@ from pathlib import Path
 from jinja2 import Template
 
 HEADER = Template("""\
-// Generated from chips.csv.
+// Generated from chips.csv and costs.csv.
 #pragma once
 #include <cstdint>
+#include <string_view>
 
 namespace ascendsim {
 struct Chip {
@@ -24,15 +25,33 @@ inline constexpr Chip kChips[] = {
     {"{{ row[0] }}", {{ row[1:] | join(", ") }}},
 {%- endfor %}
 };
+
+struct Costs {
+{%- for cost in costs %}
+  double {{ cost.name }} = {{ cost.value }};
+{%- endfor %}
+};
+
+struct NamedCost {
+  std::string_view name;
+  double Costs::*member;
+};
+
+inline constexpr NamedCost kChangeableCosts[] = {
+{%- for cost in costs if cost.basis != "documented" %}
+    {"{{ cost.name }}", &Costs::{{ cost.name }}},
+{%- endfor %}
+};
 }  // namespace ascendsim
 """)
 
 
-def main(table: Path, header: Path) -> None:
+def main(table: Path, cost_table: Path, header: Path) -> None:
     columns, *rows = csv.reader(table.read_text(encoding="utf-8").splitlines())
+    costs = list(csv.DictReader(cost_table.read_text(encoding="utf-8").splitlines()))
     header.parent.mkdir(parents=True, exist_ok=True)
-    header.write_text(HEADER.render(columns=columns, rows=rows), encoding="utf-8")
+    header.write_text(HEADER.render(columns=columns, rows=rows, costs=costs), encoding="utf-8")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), Path(sys.argv[2]))
+    main(*map(Path, sys.argv[1:]))

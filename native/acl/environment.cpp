@@ -8,18 +8,17 @@
 #include "machine/settings.h"
 
 namespace ascendsim::acl {
-namespace {
 
 std::string variable(const char* name) {
   const char* value = std::getenv(name);
   return value == nullptr ? "" : value;
 }
 
-}  // namespace
-
 Environment::Environment()
     : run_folder(variable("ASCENDSIM_RUN_DIR")),
-      tally(!run_folder.empty() && variable("ASCENDSIM_TIMING") != "0"),
+      timing(variable("ASCENDSIM_TIMING") == "0" ? Timing::Off
+             : run_folder.empty() && variable("ASCENDSIM_TIMING").empty() ? Timing::OnRequest : Timing::On),
+      mstx_tool(std::strtoull(variable("ASCENDSIM_MSTX_TOOL").c_str(), nullptr, 0)),
       prints_findings(variable("ASCENDSIM_QUIET") != "1"),
       finds_leaks(variable("ASCENDSIM_LEAK_CHECK") == "1"),
       finds_unused(variable("ASCENDSIM_UNUSED_CHECK") == "1"),

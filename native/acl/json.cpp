@@ -1,20 +1,27 @@
 #include "acl/json.h"
 
+#include <charconv>
+#include <cmath>
+
 #include "machine/names.h"
 
 namespace ascendsim::acl {
 
-JsonObject& JsonObject::text(const char* key, std::string_view value) {
-  json(key, "\"");
+std::string json_text(std::string_view value) {
+  std::string text(1, '"');
   for (const unsigned char byte : value) {
     if (byte < ' ' || byte == '"' || byte == '\\') {
-      members_ += format("\\u%04x", byte);
+      text += format("\\u%04x", byte);
     } else {
-      members_ += static_cast<char>(byte);
+      text += static_cast<char>(byte);
     }
   }
-  members_ += '"';
-  return *this;
+  return text + '"';
+}
+
+std::string json_real(double value) {
+  char text[400];
+  return {text, std::to_chars(text, std::end(text), std::round(value * 1e6) / 1e6, std::chars_format::fixed).ptr};
 }
 
 JsonObject& JsonObject::json(const char* key, std::string_view value) {

@@ -8,10 +8,15 @@
 
 namespace ascendsim::acl {
 
+// Bytes above ASCII pass unchanged: readers decode them as UTF-8, replacing what is not.
+std::string json_text(std::string_view value);
+// To six decimals, and without those that are zero.
+std::string json_real(double value);
+
 class JsonObject {
  public:
-  // Bytes above ASCII pass unchanged: readers decode them as UTF-8, replacing what is not.
-  JsonObject& text(const char* key, std::string_view value);
+  JsonObject& text(const char* key, std::string_view value) { return json(key, json_text(value)); }
+  JsonObject& real(const char* key, double value) { return json(key, json_real(value)); }
   JsonObject& number(const char* key, uint64_t value) { return json(key, std::to_string(value)); }
   JsonObject& flag(const char* key, bool value) { return json(key, value ? "true" : "false"); }
   JsonObject& json(const char* key, std::string_view value);

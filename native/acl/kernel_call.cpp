@@ -7,9 +7,11 @@
 #include "acl/environment.h"
 #include "acl/failure.h"
 #include "acl/host_checks.h"
+#include "acl/profile_json.h"
 #include "acl/reporting.h"
 #include "machine/global_memory.h"
 #include "machine/settings.h"
+#include "timing/model.h"
 
 namespace ascendsim::acl {
 namespace {
@@ -19,22 +21,6 @@ std::atomic<double> default_time_limit{0};
 const Finding* first_fault(const LaunchResult& result) {
   const auto found = std::ranges::find_if(result.findings, &Finding::is_fault);
   return found == result.findings.end() ? nullptr : &*found;
-}
-
-LaunchResult run_and_report(Launch launch) {
-  Tally tally;
-  Observer* const observers[] = {&tally};
-  if (environment().tally) launch.observers = observers;
-  // The late schedule follows the sanitizer's clocks.
-  sanitizer::Sanitizer sanitizer;
-  if (settings().check || settings().late_copies) launch.monitor = &sanitizer;
-  LaunchResult result = ascendsim::run(launch);
-  std::erase_if(result.findings, is_suppressed);
-  if (!result.output.empty()) print_output(result.output);
-  record_launch(launch, first_fault(result) != nullptr, environment().tally ? &tally : nullptr);
-  for (const Finding& finding : result.findings) report(finding, launch.kernel->name);
-  if (settings().check) note_launch(launch.kernel->name, launch.regions, std::move(sanitizer.uses()));
-  return result;
 }
 
 }  // namespace
@@ -90,6 +76,28 @@ void KernelCall::set_time_limit(double seconds) {
   if (seconds > 0 && settings().time_limit > 0) time_limit_ = seconds;
 }
 
+LaunchResult KernelCall::run_and_report(Launch launch) {
+  std::optional<timing::Model> model;
+  if (is_timed(asks_time_)) {
+    launch.timer = &model.emplace();
+    model->profile.detailed = select_for_profile(launch, site_);
+  }
+  // The late schedule follows the sanitizer's clocks.
+  sanitizer::Sanitizer sanitizer;
+  if (settings().check || settings().late_copies) launch.monitor = &sanitizer;
+  LaunchResult result = ascendsim::run(launch);
+  std::erase_if(result.findings, is_suppressed);
+  if (!result.output.empty()) print_output(result.output);
+  const bool failed = first_fault(result) != nullptr;
+  const timing::Profile* profile = model && !failed ? &model->profile : nullptr;
+  record_launch(launch, failed, profile, site_);
+  if (asks_time_ && profile != nullptr) timing_ = timing_json(launch, *profile);
+  for (const Finding& finding : result.findings) report(finding, launch.kernel->name);
+  if (settings().check) note_launch(launch.kernel->name, launch.regions, std::move(sanitizer.uses()));
+  if (model && model->profile.detailed) end_if_complete(site_);
+  return result;
+}
+
 LaunchResult KernelCall::run() {
   std::vector<DeviceCopy> copies;
   for (const Placeholder& placeholder : placeholders_) {
@@ -97,7 +105,7 @@ LaunchResult KernelCall::run() {
     std::memcpy(&arguments_[placeholder.offset], &address, sizeof address);
   }
   return run_and_report(
-      {&kernel(), block_dim_, arguments_.data(), time_limit_, tiling_key_, {}, nullptr, regions_});
+      {&kernel(), block_dim_, arguments_.data(), time_limit_, tiling_key_, nullptr, nullptr, regions_});
 }
 
 void KernelCall::throw_if_failed(const LaunchResult& result) const {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "acl/kernel_file.h"
-#include "machine/launch.h"
+#include "acl/profiling.h"
 
 namespace ascendsim::acl {
 
@@ -55,6 +55,9 @@ class KernelCall {
   // 0 keeps the default.
   void set_time_limit(double seconds);
   void set_tiling_key(uint64_t key) { tiling_key_ = key; }
+  // After `run`, `timing()` is then its modelled time as JSON.
+  void ask_for_time() { asks_time_ = true; }
+  const std::string& timing() const { return timing_; }
 
   // Runs the kernel, prints its output and findings, and records the launch.
   LaunchResult run();
@@ -62,6 +65,8 @@ class KernelCall {
   void throw_if_failed(const LaunchResult& result) const;
 
  private:
+  LaunchResult run_and_report(Launch launch);
+
   Function function_;
   uint32_t block_dim_;
   Bytes arguments_;
@@ -69,6 +74,9 @@ class KernelCall {
   std::vector<Region> regions_;
   double time_limit_;
   uint64_t tiling_key_ = 0;
+  LaunchSite site_ = LaunchSite::here();
+  bool asks_time_ = false;
+  std::string timing_ = "null";
 };
 
 }  // namespace ascendsim::acl

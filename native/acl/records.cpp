@@ -8,12 +8,14 @@
 #include <cinttypes>
 #include <cstring>
 #include <ctime>
+#include <fstream>
 #include <mutex>
 
 #include "acl/console.h"
 #include "acl/environment.h"
 #include "acl/immortal.h"
 #include "acl/json.h"
+#include "acl/profile_json.h"
 #include "machine/names.h"
 #include "machine/settings.h"
 
@@ -21,6 +23,13 @@ namespace ascendsim::acl {
 namespace {
 
 constexpr uint64_t kFormat = 1;
+
+// Names sort by the time at which they were made.
+std::string unique_name() {
+  timespec now{};
+  clock_gettime(CLOCK_REALTIME, &now);
+  return format("%011" PRId64 "%09ld-%d", int64_t{now.tv_sec}, now.tv_nsec, getpid());
+}
 
 // Unbuffered, so that a crash loses nothing and a fork repeats nothing.
 class RecordFile {
@@ -43,12 +52,8 @@ class RecordFile {
   }
 
  private:
-  // Names sort by the time of each process's first record.
   static int create() {
-    timespec now{};
-    clock_gettime(CLOCK_REALTIME, &now);
-    const std::string path = format("%s/%011" PRId64 "%09ld-%d.jsonl", environment().run_folder.c_str(),
-                                    int64_t{now.tv_sec}, now.tv_nsec, getpid());
+    const std::string path = environment().run_folder + "/" + unique_name() + ".jsonl";
     return open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
   }
 
@@ -72,27 +77,23 @@ class RecordFile {
   bool broken_ = false;
 };
 
+// Returns the file's name, or nothing if it could not be written.
+std::string write_profile(const std::string& text) {
+  const std::string name = unique_name() + ".profile";
+  std::ofstream file(environment().run_folder + "/" + name);
+  if (file << text << std::flush) return name;
+  say_once(format("cannot write a profile in '%s': %s", environment().run_folder.c_str(), std::strerror(errno)));
+  return "";
+}
+
+}  // namespace
+
 const char* core_type_of(abi::CoreMix mix) {
   if (mix == abi::CoreMix::Vector) return "vector";
   return mix == abi::CoreMix::Cube ? "cube" : "mixed";
 }
 
-std::string tally_json(const Tally& tally) {
-  JsonObject instructions;
-  for (size_t pipe = 0; pipe < tally.instructions.size(); ++pipe) {
-    const uint64_t count = tally.instructions[pipe];
-    if (count != 0) instructions.number(name_of(static_cast<Pipe>(pipe)), count);
-  }
-  return JsonObject()
-      .json("instructions", instructions.str())
-      .number("gm_bytes_read", tally.gm_bytes_read)
-      .number("gm_bytes_written", tally.gm_bytes_written)
-      .str();
-}
-
-}  // namespace
-
-void record_launch(const Launch& launch, bool failed, const Tally* tally) {
+void record_launch(const Launch& launch, bool failed, const timing::Profile* profile, const LaunchSite& site) {
   if (environment().run_folder.empty()) return;
   JsonObject record;
   record.text("kernel", launch.kernel->name)
@@ -101,8 +102,17 @@ void record_launch(const Launch& launch, bool failed, const Tally* tally) {
       .text("chip", settings().chip->name)
       .flag("failed", failed)
       .flag("checked", settings().check);
-  if (tally != nullptr) record.json("counts", tally_json(*tally));
+  if (profile != nullptr) record.json("counts", counts_json(*profile)).json("timing", timing_json(launch, *profile));
+  if (profile != nullptr && profile->detailed)
+    record.text("profile", write_profile(profile_json(launch, *profile, site, record.str())));
   immortal<RecordFile>().append("launch", record.str());
+}
+
+void record_range(const OpenRange& range, double end_us) {
+  if (environment().run_folder.empty()) return;
+  JsonObject record;
+  record.text("name", range.name).number("pid", getpid()).number("thread", range.thread);
+  immortal<RecordFile>().append("range", record.real("start_us", range.start_us).real("end_us", end_us).str());
 }
 
 void record_finding(const Finding& finding, std::string_view kernel) {

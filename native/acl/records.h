@@ -3,13 +3,17 @@
 #pragma once
 #include <string_view>
 
-#include "machine/launch.h"
-#include "machine/tally.h"
+#include "acl/profiling.h"
+#include "acl/ranges.h"
+#include "timing/profile.h"
 
 namespace ascendsim::acl {
 
-// `tally` is null if the launch was not counted.
-void record_launch(const Launch& launch, bool failed, const Tally* tally);
+const char* core_type_of(abi::CoreMix mix);
+
+// `profile` is null if the launch was not timed. A detailed one goes into a file of its own, beside the records.
+void record_launch(const Launch& launch, bool failed, const timing::Profile* profile, const LaunchSite& site);
+void record_range(const OpenRange& range, double end_us);
 void record_finding(const Finding& finding, std::string_view kernel);
 
 }  // namespace ascendsim::acl

@@ -10,6 +10,7 @@
 #include "acl/reporting.h"
 #include "machine/guard.h"
 #include "machine/settings.h"
+#include "timing/model.h"
 
 namespace ascendsim::acl {
 namespace {
@@ -58,6 +59,8 @@ std::optional<Failure> attempt(const Stream::Work& work) {
 
 }  // namespace
 
+Mark::Time Mark::Time::now() { return {std::chrono::steady_clock::now(), timing::device_time()}; }
+
 std::optional<Mark::Time> Mark::time() const {
   const std::lock_guard lock(schedule().mutex);
   sanitizer::host_awaits(point_);
@@ -66,7 +69,7 @@ std::optional<Mark::Time> Mark::time() const {
 
 void Mark::reach_from_host() {
   std::unique_lock lock(schedule().mutex);
-  time_ = Time::clock::now();
+  time_ = Time::now();
   schedule().changed.notify_all();
   Stream::run_ready_streams(lock);
 }
@@ -145,7 +148,7 @@ void Stream::run_next(Lock& lock) {
   }
   if (step.reached) {
     step.reached->point_ = timeline_->now();
-    step.reached->time_ = Mark::Time::clock::now();
+    step.reached->time_ = Mark::Time::now();
   }
   schedule().changed.notify_all();
 }

@@ -19,7 +19,12 @@ inline constexpr int32_t kNoTimeout = -1;
 // A point that a stream or the host reaches once, and that others can wait for.
 class Mark {
  public:
-  using Time = std::chrono::steady_clock::time_point;
+  struct Time {
+    static Time now();
+
+    std::chrono::steady_clock::time_point on_host;
+    double modelled_us;
+  };
 
   // When it was reached; empty until then. A host that sees a time knows that the work before it is done.
   std::optional<Time> time() const;

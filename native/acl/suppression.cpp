@@ -12,17 +12,6 @@ namespace {
 
 constexpr std::string_view kComment = "ascendsim: ignore[";
 
-std::vector<std::string_view> items_of(std::string_view list) {
-  std::vector<std::string_view> items;
-  while (!list.empty()) {
-    std::string_view item = list.substr(0, list.find(','));
-    list.remove_prefix(std::min(list.size(), item.size() + 1));
-    item.remove_prefix(std::min(item.size(), item.find_first_not_of(' ')));
-    if (!item.empty()) items.push_back(item.substr(0, item.find_last_not_of(' ') + 1));
-  }
-  return items;
-}
-
 bool matches(const Suppression& rule, const Location& location) {
   const std::string_view path = location.file;
   return (rule.line == 0 || rule.line == location.line) &&

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "ascendsim/abi/core.h"
-#include "machine/trace.h"
+#include "machine/declaration.h"
 
 namespace ascendsim {
 

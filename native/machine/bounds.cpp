@@ -52,7 +52,7 @@ void Core::admit_global(SourceLine source, const char* api, Use use, const char*
     }
     known_[next_known_++ % known_.size()] = range;
   }
-  if (atomics.must_precede(use, begin, end)) yield_within_instruction();
+  if (atomics.must_precede(use, begin, end)) yield();
 }
 
 void Core::fail_local(SourceLine source, const char* api, Use use, const char* role, Operand operand,

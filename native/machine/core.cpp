@@ -1,4 +1,4 @@
-// A core's life: its turns, its blocks, its trace and its failure.
+// A core's life: its turns, its blocks and its failure.
 #include "machine/core.h"
 
 #include <cstdio>
@@ -21,9 +21,6 @@ __attribute__((visibility("default"), noinline)) void ascendsim_block_started(ui
 
 namespace ascendsim {
 namespace {
-
-// Sparse masks make many accesses of one step, and queues make events of none. This many end a turn early.
-constexpr size_t kRecordsPerTurn = 16384;
 
 void show_to_debugger(const Core& core) {
   static const bool one_thread = settings().threads == 1;
@@ -51,6 +48,7 @@ void Core::assign(const Launch& new_launch, const Assignment& new_assignment) {
   status = Status::Fresh;
   last_source = {};
   monitor = nullptr;
+  timer = nullptr;
 }
 
 void Core::reset_modes() {
@@ -60,24 +58,28 @@ void Core::reset_modes() {
   cube = {};
 }
 
+void Core::run_block(abi::Entry entry) {
+  reset_modes();
+  scalar = {};
+  pipes.reset(timer, monitor);
+  buffers.reset();
+  step({});
+  if (timer != nullptr) timer->start_block();
+  if (monitor != nullptr) monitor->start_block();
+  show_to_debugger(*this);
+  ascendsim_block_started(block_index(), is_cube());
+  entry(launch->arguments);
+  pipes.finish(Pipe::All, {});
+  if (monitor != nullptr) monitor->end_block();
+  if (timer != nullptr) timer->end_block();
+}
+
 void Core::run_blocks() {
   Core& core = *running_core;
   const Launch& launch = *core.launch;
   const abi::Entry entry = core.is_cube() ? launch.kernel->cube_entry : launch.kernel->vector_entry;
   for (;; core.block += core.assignment.group_count) {
-    core.reset_modes();
-    core.scalar = {};
-    core.pipes.reset(core.observed, core.monitor);
-    core.buffers.reset();
-    core.step({});
-    if (core.observed)
-      core.record(Event{EventKind::BlockStart, {"", Pipe::S, CostClass::Scalar, Flow::None}, {}, core.block});
-    if (core.monitor != nullptr) core.monitor->start_block();
-    show_to_debugger(core);
-    ascendsim_block_started(core.block_index(), core.is_cube());
-    entry(launch.arguments);
-    core.pipes.finish(Pipe::All, {});
-    if (core.monitor != nullptr) core.monitor->end_block();
+    if (settings().runs_block(core.block)) core.run_block(entry);
     if (core.block + core.assignment.group_count >= launch.block_dim) break;
   }
   core.status = Status::Done;
@@ -87,8 +89,8 @@ void Core::run_blocks() {
 
 void Core::take_turn() {
   if (status == Status::Fresh) {
-    observed = !launch->observers.empty();
-    watched = observed || monitor != nullptr;
+    skips_arithmetic = settings().timing_only;
+    watched = timer != nullptr || monitor != nullptr;
     host_pages = {};
     memory.poison();
     mailbox = {};
@@ -119,34 +121,7 @@ void Core::block_until_woken() {
   fiber.suspend();
 }
 
-// The event being recorded moves to the next round, so that observers see it whole.
-void Core::yield_within_instruction() {
-  if (trace.events.empty()) return yield();
-  const auto accesses = trace.accesses_of(trace.events.back());
-  carried_.accesses.assign(accesses.begin(), accesses.end());
-  Event event = trace.events.back();
-  trace.events.pop_back();
-  yield();
-  event.first_access = 0;
-  trace.events.push_back(event);
-  trace.accesses = carried_.accesses;
-}
-
-void Core::record(const Event& event) {
-  if (std::max(trace.accesses.size(), trace.events.size()) >= kRecordsPerTurn) yield();
-  trace.events.push_back(event);
-  trace.events.back().first_access = trace.accesses.size();
-}
-
-void Core::record(const Access& access) {
-  trace.accesses.push_back(access);
-  ++trace.events.back().access_count;
-}
-
-void Core::show(const Access& access) {
-  if (observed) record(access);
-  if (monitor != nullptr) declared.push_back(access);
-}
+void Core::show(const Access& access) { declared.push_back(access); }
 
 void Core::abandon() {
   status = Status::Failed;

@@ -81,7 +81,7 @@ class Core {
     return false;
   }
 
-  // Checks an access against the hardware's rules, and shows it to observers as part of the last event.
+  // Checks an access against the hardware's rules, and adds it to `declared` if the core is watched.
   __attribute__((always_inline)) void touch(SourceLine source, const char* api, const Access& access) {
     if (access.empty()) return;
     const Space space = access.operand.space;
@@ -103,8 +103,8 @@ class Core {
   }
 
   // The most frequent instructions have a short cut for small tiles. If both of these say yes, issuing
-  // would neither defer, record nor refuse the instruction, so the caller executes it if `start` agrees.
-  bool is_idle(Pipe pipe) const { return budget > 0 && !observed && !pipes.stalled(pipe); }
+  // would neither defer nor refuse the instruction, so the caller executes it if `start` agrees.
+  bool is_idle(Pipe pipe) const { return budget > 0 && !skips_arithmetic && !pipes.stalled(pipe); }
   __attribute__((always_inline)) bool admits(const Operand& operand, uint64_t bytes) const {
     const uint64_t end = operand.address + bytes;
     if (operand.space == Space::GM) return knows_global(operand.address, end) && atomics.empty();
@@ -115,12 +115,13 @@ class Core {
   __attribute__((always_inline)) bool start(const PlainInstruction& instruction) {
     if (monitor != nullptr && !monitor->admit(instruction)) return false;
     step(instruction.source);
+    if (timer != nullptr) timer->run(instruction);
     return true;
   }
 
   // ---- For the rest of the machine
 
-  // Counts one step of work. A core's turn ends after a fixed number, which bounds its trace and lets
+  // Counts one step of work. A core's turn ends after a fixed number, which bounds its logs and lets
   // a core that polls give way, at the same point in every run.
   void step(SourceLine source, int32_t steps = 1) {
     last_source = source;
@@ -137,10 +138,6 @@ class Core {
   void settle_atomics() {
     if (!atomics.empty()) yield();
   }
-
-  // Starts an event. Accesses recorded after it belong to it.
-  void record(const Event& event);
-  void record(const Access& access);
 
   bool knows_global(uint64_t begin, uint64_t end) const {
     if (end <= begin) [[unlikely]]
@@ -167,9 +164,10 @@ class Core {
   uint32_t block_index() const { return block * assignment.sub_block_count + assignment.sub_block; }
 
   int32_t budget = 0;
-  bool observed = false;
-  bool watched = false;  // observed or monitored
+  bool skips_arithmetic = false;
+  bool watched = false;  // timed or monitored
   CoreMonitor* monitor = nullptr;
+  CoreTimer* timer = nullptr;
   Status status = Status::Done;
   SourceLine last_source;
   Assignment assignment{};
@@ -195,8 +193,7 @@ class Core {
   Pipes pipes{*this};
   Buffers buffers{*this};
   Mailbox mailbox;
-  Trace trace;
-  std::vector<Access> declared;           // by the latest instruction, for the monitor
+  std::vector<Access> declared;           // by the latest instruction, if the core is watched
   std::array<uint64_t, 16> host_pages{};  // that raw pointers reached, and that are not device memory
   Fiber fiber;
 
@@ -225,15 +222,14 @@ class Core {
   };
 
   static void run_blocks();
+  void run_block(abi::Entry entry);
   void show(const Access& access);
-  void yield_within_instruction();
   void note_skipped(SourceLine source, const char* api);
   [[noreturn]] void fail_space(SourceLine source, const char* api, const char* role, Operand operand,
                                Space space);
 
   std::array<Range, 8> known_{};  // the allocations that this core used last
   uint32_t next_known_ = 0;
-  Trace carried_;
 };
 
 extern constinit thread_local __attribute__((tls_model("initial-exec"))) Core* running_core;

@@ -3,8 +3,9 @@
 //   Description describe() const;                  its name, pipe, cost class and flow
 //   void accesses(auto&& touch) const;             calls touch(Access) for all that it reads and writes
 //   void execute(Core&, SourceLine) const;         its arithmetic
+//   Sweeps sweeps() const;                         optional: its blocks in UB, for bank conflicts
 //
-// The hardware's checks, the trace and the monitor all read that one declaration. An instruction may
+// The hardware's checks, the timer and the monitor all read that one declaration. An instruction may
 // run later than it is issued, so it holds copies of the registers that it depends on, such as the mask.
 // Where an address depends on data, `execute` passes it to Core::touch itself.
 #pragma once
@@ -20,6 +21,14 @@ __attribute__((always_inline)) inline void declare(Core& core, SourceLine source
                            __attribute__((always_inline)) { core.touch(source, name, access); });
 }
 
+// Whether the latest instruction's result may decide what a kernel does next, as tilings and indices do.
+inline bool may_steer(const Core& core, const Description& description) {
+  if (core.is_cube()) return false;
+  return description.pipe != Pipe::V || std::ranges::any_of(core.declared, [](const Access& access) {
+           return access.use != Use::Read && access.operand.dtype < DType::Float16;
+         });
+}
+
 template <class Instruction>
 __attribute__((noinline)) void perform_watched(Core& core, SourceLine source, const Instruction instruction,
                                                bool deferred) {
@@ -28,9 +37,17 @@ __attribute__((noinline)) void perform_watched(Core& core, SourceLine source, co
     static_cast<const Instruction*>(erased)->execute(on, line);
   };
   const Description description = instruction.describe();
-  if (core.observed) core.record(Event{EventKind::Instruction, description, source});
   core.declared.clear();
   declare(core, source, instruction);
+  if (core.timer != nullptr) {
+    if constexpr (requires { instruction.sweeps(); }) {
+      const Sweeps sweeps = instruction.sweeps();
+      core.timer->run(description, source, core.declared, &sweeps);
+    } else {
+      core.timer->run(description, source, core.declared, nullptr);
+    }
+  }
+  if (core.skips_arithmetic && !may_steer(core, description)) return;
   if (core.monitor == nullptr) return execute(&instruction, core, source);
   if (!deferred) core.monitor->issue(description.name, source);
   core.monitor->perform(description, source, {&instruction, sizeof instruction, execute});

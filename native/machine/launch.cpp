@@ -1,5 +1,5 @@
 // The scheduler. Cores run in rounds; between rounds the machine commits atomic writes in core order,
-// shows the traces to the observers and wakes cores. That is what makes a launch reproducible.
+// wakes cores and lets the timer catch up. That is what makes a launch reproducible.
 #include "machine/launch.h"
 
 #include <pthread.h>
@@ -9,6 +9,7 @@
 #include <mutex>
 
 #include "machine/global_memory.h"
+#include "machine/progress.h"
 #include "machine/results.h"
 #include "machine/settings.h"
 #include "machine/workers.h"
@@ -47,6 +48,7 @@ class Machine {
 
     LaunchResult result;
     if (launch.monitor != nullptr) launch.monitor->start(running_);
+    if (launch.timer != nullptr) launch.timer->start(running_);
     threads_->watchdog.arm(launch.time_limit, guard_this_thread());
     run_rounds(launch, result);
     threads_->watchdog.disarm();
@@ -55,7 +57,7 @@ class Machine {
           std::ranges::all_of(running_, [](const Core* core) { return core->status == Status::Done; }));
     }
     collect_results(running_, result);
-    for (Observer* observer : launch.observers) observer->finish(result.findings);
+    if (launch.timer != nullptr) launch.timer->finish();
     return result;
   }
 
@@ -104,12 +106,15 @@ class Machine {
   }
 
   void run_rounds(const Launch& launch, LaunchResult& result) {
-    Rendezvous rendezvous(running_, launch.monitor);
+    Rendezvous rendezvous(running_, {launch.monitor, launch.timer});
+    Progress progress(launch, running_);
     do {
       take_turns(launch);
-      for (Core* core : running_) end_turn(*core, launch);
+      for (Core* core : running_) end_turn(*core);
       if (any(Status::Failed)) return;
       rendezvous.deliver();
+      if (launch.timer != nullptr) launch.timer->end_round();
+      if (any(Status::Ready)) progress.show();
     } while (any(Status::Ready) && !Watchdog::expired());
 
     if (any(Status::Ready) || any(Status::Fresh)) {
@@ -123,14 +128,10 @@ class Machine {
     }
   }
 
-  static void end_turn(Core& core, const Launch& launch) {
+  static void end_turn(Core& core) {
     if (!core.atomics.empty()) core.atomics.commit();
     if (core.status == Status::Failed && core.interruption.signal != 0)
       core.reports.push_back(report_interruption(core));
-    if (launch.observers.empty()) return;
-    for (Observer* observer : launch.observers) observer->observe(core.assignment.identity, core.trace);
-    core.trace.events.clear();
-    core.trace.accesses.clear();
   }
 
   std::mutex mutex_;

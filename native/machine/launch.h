@@ -3,7 +3,7 @@
 #include <span>
 
 #include "ascendsim/abi/launch.h"
-#include "machine/monitor.h"
+#include "machine/timer.h"
 
 namespace ascendsim {
 
@@ -24,7 +24,7 @@ struct Launch {
   const void* arguments;
   double time_limit;  // seconds, or 0 for none
   uint64_t tiling_key = 0;
-  std::span<Observer* const> observers = {};
+  Timer* timer = nullptr;
   Monitor* monitor = nullptr;
   std::span<const Region> regions = {};
 };

@@ -31,6 +31,8 @@ class LocalMemory {
     written = std::max(written, end);
   }
 
+  const std::array<uint64_t, kSpaceCount>& written() const { return written_; }
+
   // Makes what the last launch wrote look fresh again.
   void poison();
 

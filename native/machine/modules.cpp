@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstdlib>
 #include <sstream>
 #include <utility>
@@ -15,6 +16,22 @@
 
 namespace ascendsim {
 namespace {
+
+// A module's table of dynamic names, or nothing for the simulator itself.
+std::string_view dynamic_names(const dl_phdr_info& info) {
+  uint64_t table = 0;
+  uint64_t size = 0;
+  for (const auto& segment : std::span(info.dlpi_phdr, info.dlpi_phnum)) {
+    const auto* entry = reinterpret_cast<const ElfW(Dyn)*>(info.dlpi_addr + segment.p_vaddr);
+    if (segment.p_type != PT_DYNAMIC || entry == _DYNAMIC) continue;
+    for (; entry->d_tag != DT_NULL; ++entry) {
+      if (entry->d_tag == DT_STRTAB) table = entry->d_un.d_ptr;
+      if (entry->d_tag == DT_STRSZ) size = entry->d_un.d_val;
+    }
+  }
+  // The loader relocates this address only where the segment is writable.
+  return {reinterpret_cast<const char*>(table < info.dlpi_addr ? info.dlpi_addr + table : table), size};
+}
 
 std::vector<Module> all_modules() {
   std::vector<Module> modules;
@@ -84,6 +101,25 @@ bool is_runtime_code(uint64_t address) {
     return modules;
   }();
   return std::ranges::any_of(*runtime, [&](const Module& module) { return holds(module, address); });
+}
+
+bool is_imported(std::string_view symbol) {
+  // The loader's lock guards these, and its count of loads spares nearly every call the search.
+  static struct Search {
+    std::string_view symbol;
+    uint64_t loads = 0;
+    std::atomic<bool> found = false;
+  } search{symbol};
+  bool first = true;
+  dl_iterate_phdr(
+      [](dl_phdr_info* info, size_t, void* is_first) {
+        if (std::exchange(*static_cast<bool*>(is_first), false) && std::exchange(search.loads, info->dlpi_adds) == info->dlpi_adds)
+          return 1;
+        if (dynamic_names(*info).find(search.symbol) != std::string_view::npos) search.found = true;
+        return 0;
+      },
+      &first);
+  return search.found;
 }
 
 std::optional<Location> find_user_line(std::span<const uint64_t> stack) {

@@ -22,6 +22,9 @@ std::optional<Module> find_module(uint64_t address);
 // call it is safe in a signal handler.
 bool is_runtime_code(uint64_t address);
 
+// Whether a module other than the simulator has ever named this dynamic symbol. Ask only about one.
+bool is_imported(std::string_view symbol);
+
 // The innermost frame that is the user's own, by the debugging information of its module.
 std::optional<Location> find_user_line(std::span<const uint64_t> stack);
 

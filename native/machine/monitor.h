@@ -1,11 +1,10 @@
-// What watches a launch while it runs. An Observer reads traces afterwards, on one thread. A monitor is
-// called on each core's own thread, before the bytes change, so it can look at them and it scales with the
-// cores.
+// What checks a launch while it runs. It is called on each core's own thread, before the bytes change, so it
+// can look at them and it scales with the cores.
 #pragma once
 #include <span>
 
 #include "ascendsim/abi/core.h"
-#include "machine/trace.h"
+#include "machine/declaration.h"
 
 namespace ascendsim {
 
@@ -28,6 +27,7 @@ struct PlainInstruction {
   uint64_t bytes;
   const Operand* dst;
   const Operand* sources[2];
+  CostClass cost = CostClass::Copy;
 };
 
 constexpr const char* scalar_api(abi::ScalarUse use, SourceLine source) {
@@ -86,17 +86,22 @@ class CoreMonitor {
   virtual void before_blocking() = 0;
 };
 
-class Monitor {
+// What is told when the machine passes on the signals between cores.
+class Relay {
  public:
-  virtual ~Monitor() = default;
+  virtual ~Relay() = default;
 
+  // Takes one signal of each sender at its own point `from`, and gives each receiver one at its point `to`.
+  virtual void relay(std::span<Core* const> senders, uint32_t from, std::span<Core* const> receivers,
+                     uint32_t to) = 0;
+};
+
+class Monitor : public Relay {
+ public:
   // Called on the launching thread, as are the rest, while no core runs.
   virtual void start(std::span<Core* const> cores) = 0;
   // The cores have ended their turns, or paused. It may block those that poll for ever.
   virtual void end_round() = 0;
-  // Takes one signal of each sender at its own point `from`, and gives each receiver one at its point `to`.
-  virtual void relay(std::span<Core* const> senders, uint32_t from, std::span<Core* const> receivers,
-                     uint32_t to) = 0;
   // Adds its last findings to the cores' reports.
   virtual void finish(bool completed) = 0;
 };

@@ -1,6 +1,7 @@
 #include "machine/names.h"
 
 #include <cstdarg>
+#include <algorithm>
 #include <cstdio>
 
 namespace ascendsim {
@@ -20,6 +21,17 @@ std::string format(const char* pattern, ...) {
   std::string text = format_list(pattern, values);
   va_end(values);
   return text;
+}
+
+std::vector<std::string_view> items_of(std::string_view list) {
+  std::vector<std::string_view> items;
+  while (!list.empty()) {
+    std::string_view item = list.substr(0, list.find(','));
+    list.remove_prefix(std::min(list.size(), item.size() + 1));
+    item.remove_prefix(std::min(item.size(), item.find_first_not_of(' ')));
+    if (!item.empty()) items.push_back(item.substr(0, item.find_last_not_of(' ') + 1));
+  }
+  return items;
 }
 
 }  // namespace ascendsim

@@ -2,6 +2,7 @@
 #pragma once
 #include <cstdarg>
 #include <string>
+#include <vector>
 
 #include "ascendsim/abi/base.h"
 
@@ -54,5 +55,8 @@ constexpr uint32_t alignment_of(Space space) { return kAlignments[index_of(space
 
 __attribute__((format(printf, 1, 2))) std::string format(const char* pattern, ...);
 __attribute__((format(printf, 1, 0))) std::string format_list(const char* pattern, va_list values);
+
+// The items of a list with commas, without spaces around them.
+std::vector<std::string_view> items_of(std::string_view list);
 
 }  // namespace ascendsim

@@ -19,22 +19,20 @@ std::string name_flag(uint32_t flag) {
                 name_of(static_cast<Pipe>(pair / kPipeCount)), name_of(static_cast<Pipe>(pair % kPipeCount)));
 }
 
-void Pipes::reset(bool observed, CoreMonitor* monitor) {
+void Pipes::reset(CoreTimer* timer, CoreMonitor* monitor) {
   if (stalled_ != 0) {
     for (auto& waiting : queues_) waiting.clear();
   }
   stalled_ = 0;
-  observed_ = observed;
+  timer_ = timer;
   monitor_ = monitor;
   draining_ = false;
   std::fill_n(raised_.begin(), kEventFlags, 0);
 }
 
-void Pipes::note(EventKind kind, const char* name, Pipe pipe, uint32_t flag, SourceLine source) {
-  if (observed_) core_.record(Event{kind, {name, pipe, CostClass::Sync, Flow::None}, source, flag});
-  if (monitor_ == nullptr) return;
-  if (kind == EventKind::Barrier) return monitor_->barrier(pipe);
-  kind == EventKind::Signal ? monitor_->signal(pipe, flag) : monitor_->await(pipe, flag);
+inline void Pipes::note(SyncSide side, const char* name, Pipe pipe, uint32_t flag, SourceLine source) {
+  if (monitor_ != nullptr) side == SyncSide::Signal ? monitor_->signal(pipe, flag) : monitor_->await(pipe, flag);
+  if (timer_ != nullptr && timer_->pass_flag(side, name, pipe, flag, source)) core_.yield();
 }
 
 void Pipes::queue(Pipe pipe, Waiting waiting) {
@@ -50,14 +48,14 @@ void Pipes::defer(Pipe pipe, std::function<void()> work) {
 
 void Pipes::signal_in_turn(const char* name, Pipe pipe, uint32_t flag, SourceLine source) {
   in_turn(pipe, [=, this] {
-    note(EventKind::Signal, name, pipe, flag, source);
+    note(SyncSide::Signal, name, pipe, flag, source);
     ++raised_[flag];
     if (stalled_ != 0 && !draining_) drain();
   });
 }
 
 void Pipes::await_in_turn(const char* name, Pipe pipe, uint32_t flag, SourceLine source) {
-  const auto pass = [=, this] { note(EventKind::Await, name, pipe, flag, source); };
+  const auto pass = [=, this] { note(SyncSide::Await, name, pipe, flag, source); };
   if (!stalled(pipe) && raised_[flag] != 0) {
     --raised_[flag];
     pass();
@@ -68,12 +66,15 @@ void Pipes::await_in_turn(const char* name, Pipe pipe, uint32_t flag, SourceLine
 }
 
 void Pipes::barrier(Pipe pipe, SourceLine source) {
-  const auto pass = [=, this] { note(EventKind::Barrier, "PipeBarrier", pipe, 0, source); };
+  const auto pass = [=, this] {
+    if (timer_ != nullptr) timer_->barrier(pipe, source);
+    if (monitor_ != nullptr) monitor_->barrier(pipe);
+  };
   if (pipe == Pipe::All) {
     finish(pipe, source);
     core_.settle_atomics();
     pass();
-  } else if (observed_ || monitor_ != nullptr) {
+  } else if (timer_ != nullptr || monitor_ != nullptr) {
     in_turn(pipe, pass);
   }
 }

@@ -5,7 +5,7 @@
 #include <deque>
 #include <functional>
 
-#include "machine/monitor.h"
+#include "machine/timer.h"
 
 namespace ascendsim {
 
@@ -19,6 +19,10 @@ inline constexpr uint32_t kMaxBuffers = 256;
 constexpr uint32_t event_flag(Pipe from, Pipe to, uint32_t id) {
   return (index_of(from) * kPipeCount + index_of(to)) * kEventIds + id;
 }
+inline constexpr uint32_t kFlags = kEventFlags + 2 * kMaxBuffers;
+// No HardEvent leads from pipe M to itself, so those flags are free for the unit flag.
+constexpr uint32_t unit_flag_for(Pipe waiting) { return event_flag(Pipe::M, Pipe::M, waiting == Pipe::M); }
+constexpr bool is_unit_flag(uint32_t flag) { return flag / 2 == unit_flag_for(Pipe::M) / 2; }
 constexpr uint32_t queued_flag(uint32_t buffer) { return kEventFlags + 2 * buffer; }
 constexpr uint32_t freed_flag(uint32_t buffer) { return queued_flag(buffer) + 1; }
 constexpr uint32_t buffer_of(uint32_t flag) { return (flag - kEventFlags) / 2; }
@@ -38,7 +42,7 @@ class Pipes {
 
   // `pipe` raises the flag once its earlier work is done.
   void signal(const char* name, Pipe pipe, uint32_t flag, SourceLine source) {
-    if (stalled_ == 0 && !observed_) [[likely]] {
+    if (stalled_ == 0 && timer_ == nullptr) [[likely]] {
       ++raised_[flag];
       if (monitor_ != nullptr) monitor_->signal(pipe, flag);
     } else {
@@ -72,10 +76,11 @@ class Pipes {
   // signals, so if that pipe is stalled this is a deadlock.
   void finish(Pipe pipe, SourceLine source) {
     if (pipe == Pipe::All ? any_stalled() : stalled(pipe)) fail_stalled(pipe, source);
+    if (timer_ != nullptr && pipe != Pipe::All) timer_->join(pipe);
   }
 
   void lower(uint32_t flag) { raised_[flag] = 0; }
-  void reset(bool observed, CoreMonitor* monitor);
+  void reset(CoreTimer* timer, CoreMonitor* monitor);
 
  private:
   static constexpr uint32_t kNoFlag = UINT32_MAX;
@@ -86,26 +91,26 @@ class Pipes {
   };
 
   bool lower_at_once(uint32_t flag) {
-    if (stalled_ != 0 || observed_ || raised_[flag] == 0) return false;
+    if (stalled_ != 0 || timer_ != nullptr || raised_[flag] == 0) return false;
     --raised_[flag];
     return true;
   }
 
   void signal_in_turn(const char* name, Pipe pipe, uint32_t flag, SourceLine source);
   void await_in_turn(const char* name, Pipe pipe, uint32_t flag, SourceLine source);
-  void note(EventKind kind, const char* name, Pipe pipe, uint32_t flag, SourceLine source);
+  void note(SyncSide side, const char* name, Pipe pipe, uint32_t flag, SourceLine source);
   void queue(Pipe pipe, Waiting waiting);
   void drain();
   [[noreturn]] void fail_stalled(Pipe pipe, SourceLine source);
 
   Core& core_;
   CoreMonitor* monitor_ = nullptr;
+  CoreTimer* timer_ = nullptr;
   uint32_t stalled_ = 0;  // a bit for each pipe whose queue is not empty
-  bool observed_ = false;
   bool draining_ = false;
   // Counts rather than bits: a pipe here runs as early as it can, and may set a flag again before a
   // wait that comes first on the board.
-  std::array<uint32_t, kEventFlags + 2 * kMaxBuffers> raised_{};
+  std::array<uint32_t, kFlags> raised_{};
   std::array<std::deque<Waiting>, kPipeCount> queues_;
 };
 

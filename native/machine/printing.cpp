@@ -169,9 +169,6 @@ void ascendsim_dump(const Dump* record) {
   if (tensor.space != Space::GM && !core.runs(in_cube_memory, source, "DumpTensor")) return;
   core.step(source);
   core.pipes.barrier(Pipe::All, source);
-  if (core.observed)
-    core.record(
-        Event{EventKind::Instruction, {"DumpTensor", Pipe::S, CostClass::Scalar, Flow::None}, source});
   core.declared.clear();  // looking at memory is no bug, so the monitor is not told
   core.touch(source, "DumpTensor",
              {.use = Use::Read,

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "machine/core.h"
+#include "machine/settings.h"
 
 namespace ascendsim {
 namespace {
@@ -19,8 +20,14 @@ Meeting own_point(const Core& core, uint32_t point) {
   return meeting_of(core.assignment.identity.index, point);
 }
 
+void require_all_chosen(Core& core, const char* api, SourceLine source) {
+  if (settings().runs_all_blocks(core.launch->block_dim)) return;
+  core.fail(Kind::NotModelled, source, "%s among blocks that --blocks leaves out is not modelled", api);
+}
+
 // Blocks past the chip's cores start only when earlier ones end, so they can never meet.
 void require_all_running(Core& core, const char* api, SourceLine source) {
+  require_all_chosen(core, api, source);
   if (core.launch->block_dim <= core.assignment.group_count) return;
   core.fail(Kind::Deadlock, source, "%s waits for all %u blocks, but only %u run at once on this chip", api,
             core.launch->block_dim, core.assignment.group_count);
@@ -34,11 +41,11 @@ void require_workspace(Core& core, const char* api, const Operand& workspace, ui
 
 }  // namespace
 
-void note_meeting(Core& core, EventKind kind, const char* api, Pipe pipe, Meeting meeting,
+void note_meeting(Core& core, SyncSide side, const char* api, Pipe pipe, Meeting meeting,
                   SourceLine source) {
-  if (core.observed) core.record(Event{kind, {api, pipe, CostClass::Sync, Flow::None}, source, meeting});
+  if (core.timer != nullptr) core.timer->meet(side, api, pipe, meeting, source);
   if (core.monitor == nullptr) return;
-  kind == EventKind::CrossSignal ? core.monitor->cross_signal(pipe, meeting, source)
+  side == SyncSide::Signal ? core.monitor->cross_signal(pipe, meeting, source)
                                  : core.monitor->cross_await(meeting);
 }
 
@@ -56,8 +63,10 @@ void Rendezvous::pass_on(Cores senders, Cores receivers, uint32_t mode, uint32_t
   if (complete == 0) return;
   for (Core* core : senders) core->mailbox.sent[mode][id] -= complete;
   for (Core* core : receivers) core->mailbox.received[id] += complete;
-  for (; monitor_ != nullptr && complete != 0; --complete)
-    monitor_->relay(senders, sending_point(mode, id), receivers, id);
+  for (Relay* relay : relays_) {
+    for (uint32_t i = 0; relay != nullptr && i < complete; ++i)
+      relay->relay(senders, sending_point(mode, id), receivers, id);
+  }
 }
 
 void Rendezvous::deliver_flag(uint32_t id) {
@@ -93,9 +102,11 @@ void Rendezvous::release_barrier(Wish wish) {
   for (Core* core : cores_) {
     if (!waits_for(core, wish)) continue;
     core->status = Core::Status::Ready;
-    if (monitor_ != nullptr) released.push_back(core);
+    released.push_back(core);
   }
-  if (!released.empty()) monitor_->relay(released, kArrivalPoint, released, kDeparturePoint);
+  for (Relay* relay : relays_) {
+    if (relay != nullptr && !released.empty()) relay->relay(released, kArrivalPoint, released, kDeparturePoint);
+  }
 }
 
 void Rendezvous::deliver() {
@@ -181,7 +192,7 @@ void ascendsim_cross_core_flag(const CrossCoreFlag* record) {
   if (record->wait) {
     if (core.mailbox.received[id] == 0) wait_for(core, {Wish::Flag, id, api, source});
     --core.mailbox.received[id];
-    note_meeting(core, EventKind::CrossAwait, api, Pipe::S, own_point(core, id), source);
+    note_meeting(core, SyncSide::Await, api, Pipe::S, own_point(core, id), source);
     return;
   }
 
@@ -191,7 +202,7 @@ void ascendsim_cross_core_flag(const CrossCoreFlag* record) {
   const auto send = [&core, api, pipe, id, source, mode = record->mode] {
     ++core.mailbox.sent[mode][id];
     core.mailbox.ids_with_news |= 1U << id;
-    note_meeting(core, EventKind::CrossSignal, api, pipe, own_point(core, sending_point(mode, id)), source);
+    note_meeting(core, SyncSide::Signal, api, pipe, own_point(core, sending_point(mode, id)), source);
   };
   if (pipe == Pipe::All) core.pipes.finish(pipe, source);
   core.pipes.in_turn(pipe, send);
@@ -205,6 +216,7 @@ void ascendsim_sync_all(const SyncAll* record) {
   if (record->cores == 0) {
     require_all_running(core, "SyncAll", source);
   } else {
+    require_all_chosen(core, "SyncAll", source);
     core.require_range(source, "SyncAll", "usedCores", record->cores, 0, vector_cores);
   }
   if (record->workspace.space != Space::None) {
@@ -213,9 +225,9 @@ void ascendsim_sync_all(const SyncAll* record) {
   }
   const Wish wish = record->vector_only ? Wish::VectorBarrier : Wish::FullBarrier;
   core.pipes.barrier(Pipe::All, source);
-  note_meeting(core, EventKind::CrossSignal, "SyncAll", Pipe::S, own_point(core, kArrivalPoint), source);
+  note_meeting(core, SyncSide::Signal, "SyncAll", Pipe::S, own_point(core, kArrivalPoint), source);
   wait_for(core, {wish, static_cast<uint64_t>(record->cores), "SyncAll", source});
-  note_meeting(core, EventKind::CrossAwait, "SyncAll", Pipe::S, own_point(core, kDeparturePoint), source);
+  note_meeting(core, SyncSide::Await, "SyncAll", Pipe::S, own_point(core, kDeparturePoint), source);
 }
 
 void ascendsim_block_signal(const BlockSignal* record) {
@@ -224,15 +236,16 @@ void ascendsim_block_signal(const BlockSignal* record) {
   if (core.is_cube()) return;
   const char* api = record->wait ? "IBWait" : "IBSet";
   const int64_t cores = int64_t{core.launch->block_dim} * core.assignment.sub_block_count;
+  require_all_chosen(core, api, source);
   core.require_range(source, api, "blockIdx", record->block, 0, cores - 1);
   core.require_range(source, api, "eventID", record->id, 0, INT32_MAX);
   const uint64_t offset = (cores * record->id + record->block) * kBlockBytes;
   require_workspace(core, api, record->workspace, offset + kBlockBytes, source);
   const uint64_t slot = record->workspace.address + offset;
   core.pipes.barrier(Pipe::All, source);
-  if (!record->wait) note_meeting(core, EventKind::CrossSignal, api, Pipe::S, slot, source);
+  if (!record->wait) note_meeting(core, SyncSide::Signal, api, Pipe::S, slot, source);
   wait_for(core, {record->wait ? Wish::TakeSlot : Wish::SetSlot, slot, api, source});
-  if (record->wait) note_meeting(core, EventKind::CrossAwait, api, Pipe::S, slot, source);
+  if (record->wait) note_meeting(core, SyncSide::Await, api, Pipe::S, slot, source);
 }
 
 }  // namespace abi

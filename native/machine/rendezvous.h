@@ -42,13 +42,13 @@ struct Mailbox {
 };
 
 // What a core does at a meeting point, for whoever watches it.
-void note_meeting(Core& core, EventKind kind, const char* api, Pipe pipe, Meeting meeting, SourceLine source);
+void note_meeting(Core& core, SyncSide side, const char* api, Pipe pipe, Meeting meeting, SourceLine source);
 // Blocks the core until the machine finds the wait over.
 void wait_for(Core& core, const Mailbox::Wait& wait);
 
 class Rendezvous {
  public:
-  Rendezvous(std::span<Core* const> cores, Monitor* monitor) : cores_(cores), monitor_(monitor) {}
+  Rendezvous(std::span<Core* const> cores, std::array<Relay*, 2> relays) : cores_(cores), relays_(relays) {}
 
   // Passes on the flags that were set, and wakes every core whose wait is over.
   void deliver();
@@ -61,7 +61,7 @@ class Rendezvous {
   void release_barrier(Mailbox::Wish wish);
 
   std::span<Core* const> cores_;
-  Monitor* monitor_;
+  std::array<Relay*, 2> relays_;  // either may be null
   std::set<uint64_t> full_slots_;
 };
 

@@ -40,10 +40,10 @@ void wake_if_served(Core& core) {
 // Each client has one meeting point for its requests, and one for each channel of replies.
 constexpr uint32_t kRequestLane = abi::kReplyChannels;
 
-void note(Core& core, EventKind kind, const char* api, Pipe pipe, uint32_t client, uint32_t lane,
+void note(Core& core, SyncSide side, const char* api, Pipe pipe, uint32_t client, uint32_t lane,
           SourceLine source) {
   const uint64_t meeting = uint64_t{1} << 63 | core.assignment.group << 16 | client << 8 | lane;
-  note_meeting(core, kind, api, pipe, meeting, source);
+  note_meeting(core, side, api, pipe, meeting, source);
 }
 
 }  // namespace
@@ -92,7 +92,7 @@ void ascendsim_request_send(const RequestTransfer* record) {
   Desk::Request request{};
   std::memcpy(request.data(), record->bytes, record->size);
   core.pipes.in_turn(Pipe::MTE3, [&core, request, source, api = record->api] {
-    note(core, EventKind::CrossSignal, api, Pipe::MTE3, core.assignment.sub_block, kRequestLane, source);
+    note(core, SyncSide::Signal, api, Pipe::MTE3, core.assignment.sub_block, kRequestLane, source);
     core.mailbox.desk.outgoing.push_back(request);
   });
 }
@@ -108,7 +108,7 @@ uint32_t ascendsim_request_take(const RequestTransfer* record) {
   const uint32_t client = desk.last_client = next_client(desk, record->clients);
   std::memcpy(record->bytes, desk.incoming[client].front().data(), record->size);
   desk.incoming[client].erase(desk.incoming[client].begin());
-  note(core, EventKind::CrossAwait, record->api, Pipe::S, client, kRequestLane, source);
+  note(core, SyncSide::Await, record->api, Pipe::S, client, kRequestLane, source);
   return client;
 }
 
@@ -120,7 +120,7 @@ void ascendsim_reply_send(const Reply* record) {
                      int64_t{clients_of(core.launch->kernel->mix)} - 1);
   core.step(source);
   core.pipes.in_turn(record->pipe, [&core, reply = *record] {
-    note(core, EventKind::CrossSignal, reply.api, reply.pipe, reply.client, reply.channel, reply.header);
+    note(core, SyncSide::Signal, reply.api, reply.pipe, reply.client, reply.channel, reply.header);
     core.mailbox.desk.replies_sent.push_back({reply.client, reply.channel});
   });
 }
@@ -136,7 +136,7 @@ void ascendsim_reply_await(const Reply* record) {
     wait_for(core, {Wish::Reply, record->channel, record->api, source});
   }
   --received;
-  note(core, EventKind::CrossAwait, record->api, Pipe::S, core.assignment.sub_block, record->channel, source);
+  note(core, SyncSide::Await, record->api, Pipe::S, core.assignment.sub_block, record->channel, source);
 }
 
 void* ascendsim_core_notes() { return current_core().scalar.notes.data(); }

@@ -10,31 +10,6 @@ Use use_of(ScalarUse use) {
   return use == ScalarUse::Read ? Use::Read : use == ScalarUse::Write ? Use::Write : Use::Update;
 }
 
-// Lengthens one of the latest scalar events if this access continues it. A loop over a few tensors so
-// makes a few events, however long it is.
-bool fold(Trace& trace, const Access& access, SourceLine source) {
-  constexpr size_t kLookBack = 4;
-  for (size_t back = 1; back <= kLookBack && back <= trace.events.size(); ++back) {
-    Event& event = trace.events[trace.events.size() - back];
-    if (event.kind != EventKind::Scalar) return false;
-    Access& run = trace.accesses[event.first_access];
-    if (event.source.line == source.line && event.source.file == source.file && run.use == access.use &&
-        run.operand.space == access.operand.space && run.begin() + run.length == access.begin()) {
-      run.length += access.length;
-      ++event.description.work;
-      return true;
-    }
-  }
-  return false;
-}
-
-void note(Core& core, const Access& access, ScalarUse use, SourceLine source) {
-  if (fold(core.trace, access, source)) return;
-  core.record(
-      Event{EventKind::Scalar, {scalar_api(use, source), Pipe::S, CostClass::Scalar, Flow::Copy, 1}, source});
-  core.record(access);
-}
-
 // These two do everything but the common case, in which there is nothing to do except to give the address.
 __attribute__((noinline)) void* reach_local(Operand element, uint32_t bytes, ScalarUse use, const char* file,
                                             uint32_t line) {
@@ -48,7 +23,7 @@ __attribute__((noinline)) void* reach_local(Operand element, uint32_t bytes, Sca
   if (end > core.memory.capacity(Space::UB))
     core.fail_local(source, api, access.use, access.role, element, element.address, end, 1);
   core.memory.mark_written(Space::UB, end);
-  if (core.observed) note(core, access, use, source);
+  if (core.timer != nullptr) core.timer->access_local(element.tag, use, source);
   return core.monitor != nullptr ? core.monitor->access_local(element, {bytes, use}, file, line)
                                  : core.data(element);
 }
@@ -60,7 +35,7 @@ __attribute__((noinline)) void* reach_global(uint64_t address, uint32_t bytes, S
   const Access access{use_of(use), "index", {address, bytes, Space::GM}, bytes};
   core.step(source);
   core.admit_global(source, scalar_api(use, source), access.use, access.role, address, address + bytes);
-  if (core.observed) note(core, access, use, source);
+  if (core.timer != nullptr) core.timer->access_global(address, source);
   return core.monitor != nullptr ? core.monitor->access_global(address, {bytes, use}, file, line)
                                  : reinterpret_cast<void*>(address);
 }
@@ -73,8 +48,9 @@ void* ascendsim_scalar_element(Operand element, uint32_t bytes, ScalarUse use, c
                                uint32_t line) {
   Core* core = running_core;
   const uint64_t end = element.address + bytes;
-  if (core == nullptr || core->budget <= 0 || core->observed || element.space != Space::UB ||
-      end > core->memory.capacity(Space::UB)) [[unlikely]] {
+  if (core == nullptr || core->budget <= 0 || element.space != Space::UB ||
+      end > core->memory.capacity(Space::UB) ||
+      (core->timer != nullptr && !core->timer->count_local(element.tag, {file, line}))) [[unlikely]] {
     return reach_local(element, bytes, use, file, line);
   }
   --core->budget;
@@ -86,8 +62,9 @@ void* ascendsim_scalar_element(Operand element, uint32_t bytes, ScalarUse use, c
 void* ascendsim_scalar_global(uint64_t address, uint32_t bytes, ScalarUse use, const char* file,
                               uint32_t line) {
   Core* core = running_core;
-  if (core == nullptr || core->budget <= 0 || core->observed || !core->atomics.empty() ||
-      !core->knows_global(address, address + bytes)) [[unlikely]] {
+  if (core == nullptr || core->budget <= 0 || !core->atomics.empty() ||
+      !core->knows_global(address, address + bytes) ||
+      (core->timer != nullptr && !core->timer->count_global(address, {file, line}))) [[unlikely]] {
     return reach_global(address, bytes, use, file, line);
   }
   --core->budget;
@@ -114,12 +91,7 @@ void ascendsim_flush_cache(const CacheFlush* record) {
   core.step(record->header, kSteps);
   core.settle_atomics();
   if (core.monitor != nullptr) core.monitor->flush_cache(record->address, record->entire_cache);
-  if (core.observed) {
-    core.record(Event{EventKind::CacheFlush,
-                      {"DataCacheCleanAndInvalid", Pipe::S, CostClass::Scalar, Flow::None},
-                      record->header,
-                      record->entire_cache ? 0 : record->address});
-  }
+  if (core.timer != nullptr) core.timer->flush_cache(record->address, record->entire_cache, record->header);
 }
 
 uint64_t ascendsim_get_register(Register which) {
@@ -160,11 +132,20 @@ void ascendsim_set_register(Register which, uint64_t value) {
 
 uint64_t ascendsim_system_cycle(const char* file, uint32_t line) {
   Core& core = current_core();
-  core.warn(Kind::Inexact, {file, line},
-            "GetSystemCycle counts this core's instructions, not time, which is not modelled");
   core.step({file, line});
   ++core.scalar.clock_reads;
+  if (core.timer != nullptr) {
+    core.timer->ask_time();
+    while (!core.timer->time) core.yield();
+    return *core.timer->time;
+  }
+  core.warn(Kind::Inexact, {file, line},
+            "GetSystemCycle counts this core's instructions, not time, because timing is off");
   return core.steps_before_turn + (Core::kStepsPerTurn - core.budget);
+}
+
+void ascendsim_scalar_work(ScalarWork work, const char* file, uint32_t line) {
+  if (CoreTimer* timer = current_core().timer) timer->spend(work, {file, line});
 }
 
 void ascendsim_reset_modes() { current_core().reset_modes(); }

@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cstdlib>
 #include <cstring>
 
@@ -77,6 +78,46 @@ InstructionSet choose_instruction_set(std::string& error) {
   return newest;
 }
 
+// A list such as 0,4-7.
+std::vector<bool> choose_blocks(std::string& error) {
+  std::vector<bool> chosen;
+  const char* text = variable("ASCENDSIM_BLOCKS");
+  if (text == nullptr) return chosen;
+  for (const std::string_view item : items_of(text)) {
+    const char* end = item.data() + item.size();
+    uint16_t first = 0;
+    auto read = std::from_chars(item.data(), end, first);
+    uint16_t last = first;
+    if (read.ec == std::errc() && read.ptr != end && *read.ptr == '-') read = std::from_chars(read.ptr + 1, end, last);
+    if (read.ec != std::errc() || read.ptr != end || last < first) {
+      error = format("ASCENDSIM_BLOCKS is '%s', but must be a list of blocks such as 0,4-7", text);
+      return {};
+    }
+    chosen.resize(std::max<size_t>(chosen.size(), last + 1));
+    std::fill(chosen.begin() + first, chosen.begin() + last + 1, true);
+  }
+  return chosen;
+}
+
+Costs change_costs(std::string& error) {
+  Costs costs;
+  const char* text = variable("ASCENDSIM_COSTS");
+  for (const std::string_view item : items_of(text != nullptr ? text : "")) {
+    const std::string_view name = item.substr(0, item.find('='));
+    const std::string_view number = item.substr(std::min(name.size() + 1, item.size()));
+    const auto* known = std::ranges::find(kChangeableCosts, name, &NamedCost::name);
+    double value = 0;
+    const char* end = std::from_chars(number.data(), number.data() + number.size(), value).ptr;
+    if (known != std::end(kChangeableCosts) && end == item.data() + item.size() && value >= 1e-3 && value <= 1e6) {
+      costs.*known->member = value;
+    } else {
+      error = format("ASCENDSIM_COSTS has '%s', but takes NAME=NUMBER, for a fitted or assumed cost and from 0.001 to 1e6",
+                     std::string(item).c_str());
+    }
+  }
+  return costs;
+}
+
 unsigned host_cores() {
   cpu_set_t allowed;
   return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
@@ -95,6 +136,12 @@ Settings read_settings() {
   if (read.late_copies) read.threads = 1;  // so that a race between cores ends the same way each time
   read.worst_precision = chooses("ASCENDSIM_PRECISION", "exact", "worst", read.error);
   read.time_limit = number("ASCENDSIM_TIME_LIMIT", kDefaultTimeLimit, 0, read.error);
+  const char* timing = variable("ASCENDSIM_TIMING");
+  read.timing_only = timing != nullptr && strcasecmp(timing, "only") == 0;
+  if (read.timing_only) read.check = read.late_copies = false;
+  read.chosen_blocks = choose_blocks(read.error);
+  read.progress_interval = number("ASCENDSIM_PROGRESS", 0, 0, read.error);
+  read.costs = change_costs(read.error);
   return read;
 }
 
@@ -103,6 +150,12 @@ Settings read_settings() {
 const Settings& settings() {
   static const Settings* const read = new Settings(read_settings());  // outlives static destructors
   return *read;
+}
+
+bool Settings::runs_all_blocks(uint32_t block_dim) const {
+  return chosen_blocks.empty() ||
+         (block_dim <= chosen_blocks.size() &&
+          std::all_of(chosen_blocks.begin(), chosen_blocks.begin() + block_dim, std::identity()));
 }
 
 InstructionSet instruction_set() { return settings().instruction_set; }

@@ -147,7 +147,7 @@ void CoreChecker::perform(const Description& description, SourceLine source, con
 
 bool CoreChecker::admit(const PlainInstruction& instruction) {
   if (is_late_) return false;
-  const auto& [name, source, pipe, use, source_count, bytes, dst, sources] = instruction;
+  const auto& [name, source, pipe, use, source_count, bytes, dst, sources, cost] = instruction;
   const auto span_of = [size = bytes](const Operand* operand) {
     return Span{operand->address, operand->address + size};
   };

@@ -3,7 +3,7 @@
 #include <array>
 #include <optional>
 
-#include "machine/trace.h"
+#include "machine/declaration.h"
 
 namespace ascendsim::sanitizer {
 

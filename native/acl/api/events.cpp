@@ -4,6 +4,7 @@
 #include "acl/context.h"
 #include "acl/event.h"
 #include "acl/handles.h"
+#include "acl/profiling.h"
 
 using namespace ascendsim::acl;
 using ascendsim::format;
@@ -60,7 +61,10 @@ aclError aclrtDestroyEvent(aclrtEvent event) {
 }
 
 aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream) {
-  return api_call(__func__, [&] { event_of(event)->record_on(stream_to_queue_on(stream)); });
+  return api_call(__func__, [&] {
+    event_of(event)->record_on(stream_to_queue_on(stream));
+    if (event_of(event)->timed) ask_for_times();
+  });
 }
 
 aclError aclrtResetEvent(aclrtEvent event, aclrtStream stream) {
@@ -100,10 +104,14 @@ aclError aclrtEventElapsedTime(float* ms, aclrtEvent startEvent, aclrtEvent endE
   return api_call(__func__, [&] {
     const Mark::Time start = time_of(startEvent, "startEvent");
     const Mark::Time end = time_of(endEvent, "endEvent");
-    if (end < start) refuse(ACL_ERROR_RT_EVENT_TIMESTAMP_REVERSAL, "endEvent was reached before startEvent");
-    *required(ms, "ms") = std::chrono::duration<float, std::milli>(end - start).count();
-    say_once(
-        "aclrtEventElapsedTime gives the time that the simulation took on this host: time on the NPU is not "
-        "modelled");
+    if (end.on_host < start.on_host)
+      refuse(ACL_ERROR_RT_EVENT_TIMESTAMP_REVERSAL, "endEvent was reached before startEvent");
+    if (is_timed(false)) {
+      *required(ms, "ms") = static_cast<float>((end.modelled_us - start.modelled_us) / 1e3);
+      say_once("aclrtEventElapsedTime gives the modelled time of the kernels, without copies or host code");
+    } else {
+      *required(ms, "ms") = std::chrono::duration<float, std::milli>(end.on_host - start.on_host).count();
+      say_once("aclrtEventElapsedTime gives the time that the simulation took on this host, because timing is off");
+    }
   });
 }

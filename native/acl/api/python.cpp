@@ -6,6 +6,7 @@
 #include "acl/handles.h"
 #include "acl/json.h"
 #include "acl/kernel_call.h"
+#include "acl/records.h"
 #include "acl/thread_state.h"
 
 using namespace ascendsim;
@@ -13,10 +14,12 @@ using namespace ascendsim::acl;
 
 namespace {
 
-std::string result_json(const LaunchResult& result, const char* kernel) {
+std::string result_json(const LaunchResult& result, const KernelCall& call) {
+  const char* kernel = call.kernel().name;
   const auto to_json = [kernel](const Finding& finding) { return finding_json(finding, kernel); };
   return JsonObject()
       .text("output", result.output)
+      .json("timing", call.timing())
       .json("findings", json_array(result.findings, to_json))
       .str();
 }
@@ -77,6 +80,11 @@ ASCENDSIM_ABI aclError ascendsim_kernel_parameters(aclrtFuncHandle function, con
   });
 }
 
+// "vector", "cube" or "mixed".
+ASCENDSIM_ABI aclError ascendsim_kernel_core_type(aclrtFuncHandle function, const char** name) {
+  return api_call(__func__, [&] { *name = core_type_of(handles<Function>().get(function, "function")->kernel->mix); });
+}
+
 // A tensor that a kernel's caller takes for a result.
 struct DeclaredOutput {
   const char* name;
@@ -88,17 +96,18 @@ struct DeclaredOutput {
 // If the kernel ran, `*report` is its output and findings as JSON, valid until the thread's next call.
 ASCENDSIM_ABI aclError ascendsim_run_kernel(aclrtFuncHandle function, uint32_t block_dim,
                                             const void* arguments, size_t size, double time_limit,
-                                            const DeclaredOutput* outputs, size_t output_count,
+                                            const DeclaredOutput* outputs, size_t output_count, bool timed,
                                             const char** report) {
   return api_call("the launch", [&] {
     KernelCall call(*handles<Function>().get(function, "function"), block_dim);
     call.set_arguments(arguments, size);
     call.set_time_limit(time_limit);
+    if (timed) call.ask_for_time();
     for (const auto& [name, address, bytes] : std::span(outputs, output_count))
       call.declare({name, address, bytes, Region::Role::Output});
     stream_to_queue_on(nullptr)->wait(kNoTimeout);
     const LaunchResult result = call.run();
-    *report = lend(result_json(result, call.kernel().name));
+    *report = lend(result_json(result, call));
     call.throw_if_failed(result);
   });
 }
@@ -129,7 +138,7 @@ ASCENDSIM_ABI aclError ascendsim_call_operator(const abi::OperatorPackage* packa
     executor->bindings.workspace = workspace.get();
     run_plan(*executor->plan, executor->bindings, [&](KernelCall& call) {
       const LaunchResult result = call.run();
-      fields.json("launch", result_json(result, call.kernel().name));
+      fields.json("launch", result_json(result, call));
       call.throw_if_failed(result);
     });
   });

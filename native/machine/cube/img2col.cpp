@@ -71,7 +71,12 @@ struct Unfold {
     }
   }
 
-  Description describe() const { return {kApi, Pipe::MTE1, CostClass::Load, Flow::Copy, across() * along()}; }
+  // A fractal takes longer if its pixels are a stride apart, or in several rows of the map.
+  Description describe() const {
+    const uint64_t map_rows = ceil_div(kFractalLines, output_width);
+    const auto stalls = std::min<uint32_t>(2 * (window.across.stride - 1) + (map_rows > 1 ? map_rows : 0), 14);
+    return {kApi, Pipe::MTE1, CostClass::Load, Flow::Copy, across() * along(), across() * along() * stalls};
+  }
 
   void accesses(auto&& touch) const {
     for (uint32_t strip = 0; strip < strips(); ++strip) {

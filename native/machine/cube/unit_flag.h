@@ -10,8 +10,7 @@ inline void wait_for_unit_flag(Core& core, SourceLine source, const char* api, P
                                uint32_t unit_flag) {
   if (unit_flag == 0) return;
   core.require_range(source, api, "a unitFlag other than 0", unit_flag, 2, 3);
-  // No HardEvent leads from pipe M to itself, so those flags are free.
-  const uint32_t flag = event_flag(Pipe::M, Pipe::M, pipe == Pipe::M);
+  const uint32_t flag = unit_flag_for(pipe);
   core.pipes.signal("unitFlag", pipe == Pipe::M ? Pipe::FIX : Pipe::M, flag, source);
   core.pipes.await("unitFlag", pipe, flag, source);
 }

@@ -60,7 +60,7 @@ void issue_cast(Core& core, const abi::Cast& record) {
   const uint64_t scale = from == DType::Int32 && to == DType::Float16 ? deq_scale(core, source, name) : 0;
   issue(core, source,
         Lanewise<1>{name,
-                    CostClass::VectorConvert,
+                    CostClass::VectorSimple,
                     walk,
                     loop,
                     scale,
@@ -97,7 +97,7 @@ struct Dequantise {
   Operand table() const { return {word, sizeof(DeqWords), Space::UB, DType::UInt64, 0}; }
 
   Description describe() const {
-    return {"CastDeq", Pipe::V, CostClass::VectorConvert, Flow::LaneWise, walk.repeats()};
+    return {"CastDeq", Pipe::V, CostClass::VectorSimple, Flow::LaneWise, walk.repeats()};
   }
 
   void accesses(auto&& touch) const {

@@ -130,6 +130,13 @@ struct Selection {
             walk.repeats()};
   }
 
+  Sweeps sweeps() const {
+    Sweeps all{sweep_of(walk, dst)};
+    all.read(sweep_of(walk, src0));
+    if (!with_scalar()) all.read(sweep_of(walk, src1));
+    return all;
+  }
+
   void accesses(auto&& touch) const {
     if (names_its_bits()) touch_lanes(walk, bits, Use::Read, touch);
     touch_lanes(walk, src0, Use::Read, touch);

@@ -31,6 +31,11 @@ ASCENDSIM_HOT const ElementwiseRow& row_of(VectorOp op) {
   return loops.rows[index_of(op)];
 }
 
+ASCENDSIM_HOT CostClass cost_of(VectorOp op, const ElementwiseRow& row) {
+  if (op == VectorOp::MulAddDst) return CostClass::VectorDouble;
+  return row.slow ? CostClass::VectorSlow : CostClass::VectorSimple;
+}
+
 template <size_t kSources>
 ASCENDSIM_HOT void issue_row(Core& core, const abi::Elementwise& record, const ElementwiseRow& row) {
   const SourceLine source = record.header;
@@ -38,7 +43,7 @@ ASCENDSIM_HOT void issue_row(Core& core, const abi::Elementwise& record, const E
   const DType dtype = record.dst.tensor.dtype;
   const bool widens = kSources != 0 && record.src0.tensor.dtype != dtype;
   Lanewise<kSources> instruction{name,
-                                 row.slow ? CostClass::VectorSlow : CostClass::VectorSimple,
+                                 cost_of(record.op, row),
                                  resolve(core, source, record.call, lanes_for(bits_of(dtype))),
                                  widens ? row.widening : row.loops[index_of(dtype)],
                                  record.scalar,
@@ -86,7 +91,7 @@ ASCENDSIM_HOT bool run_plainly(Core& core, const abi::Elementwise& record, const
                    row.sources,
                    bytes,
                    &dst,
-                   {&record.src0.tensor, &record.src1.tensor}}))
+                   {&record.src0.tensor, &record.src1.tensor}, cost_of(record.op, row)}))
     return false;
   core.vector.reset_mask();
   core.memory.mark_written(Space::UB, dst.address + bytes);

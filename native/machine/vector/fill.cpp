@@ -56,7 +56,7 @@ struct BroadcastBlocks {
   Operand src;
   uint32_t repeats;
 
-  Description describe() const { return {"Brcb", Pipe::V, CostClass::VectorShuffle, Flow::Copy, repeats}; }
+  Description describe() const { return {"Brcb", Pipe::V, CostClass::VectorSimple, Flow::Copy, repeats}; }
 
   void accesses(auto&& touch) const {
     touch(Access{Use::Read, "src", src, uint64_t{repeats} * kRepeatBlocks * sizeof(T)});

@@ -28,7 +28,7 @@ struct GatherElements {
   uint32_t base;
 
   Description describe() const {
-    return {"Gather", Pipe::V, CostClass::VectorShuffle, Flow::Indexed, walk.repeats()};
+    return {"Gather", Pipe::V, CostClass::VectorGather, Flow::Indexed, walk.repeats()};
   }
 
   void accesses(auto&& touch) const {
@@ -74,7 +74,7 @@ struct GatherBlocks {
   uint32_t repeats;
 
   Description describe() const {
-    return {"Gatherb", Pipe::V, CostClass::VectorShuffle, Flow::Indexed, repeats};
+    return {"Gatherb", Pipe::V, CostClass::VectorBlockGather, Flow::Indexed, repeats};
   }
 
   void accesses(auto&& touch) const {
@@ -113,7 +113,7 @@ struct KeepMarked {
   uint8_t fixed;  // the bits of a built-in pattern, or 0
 
   Description describe() const {
-    return {"GatherMask", Pipe::V, CostClass::VectorShuffle, Flow::Copy,
+    return {"GatherMask", Pipe::V, CostClass::VectorDouble, Flow::Copy,
             static_cast<uint32_t>(repeats * ceil_div(count * sizeof(T), kRepeatBytes))};
   }
 

@@ -127,8 +127,12 @@ struct Fold {
   }
 
   Description describe() const {
-    return {name, Pipe::V, CostClass::VectorReduce, Flow::Reduce, input.walk.repeats()};
+    const bool is_quick = levels == 1 || (sizeof(T) == 4 && levels < input.kRepeatLevels);
+    return {name, Pipe::V, is_quick ? CostClass::VectorSimple : CostClass::VectorReduce, Flow::Reduce,
+            input.walk.repeats()};
   }
+
+  Sweeps sweeps() const { return {{}, 1, {sweep_of(input.walk, input.src)}}; }
 
   void accesses(auto&& touch) const {
     touch_lanes(input.walk, input.src, Use::Read, touch);
@@ -224,7 +228,10 @@ struct ReduceAll {
   bool by_count;
 
   Description describe() const {
-    return {name, Pipe::V, CostClass::VectorReduce, Flow::Reduce, input.walk.repeats()};
+    // The repeats' results are reduced in their turn.
+    const uint32_t repeats = input.walk.repeats();
+    const auto again = static_cast<uint32_t>(ceil_div(work_bytes(), kRepeatBytes));
+    return {name, Pipe::V, CostClass::VectorReduce, Flow::Reduce, repeats + again + (again > 1 ? 1 : 0)};
   }
 
   void accesses(auto&& touch) const {

@@ -34,7 +34,7 @@ struct TransposeRows {
   }
 
   Description describe() const {
-    return {name, Pipe::V, CostClass::VectorShuffle, Flow::Copy, static_cast<uint32_t>(record.repeats)};
+    return {name, Pipe::V, CostClass::VectorDouble, Flow::Copy, static_cast<uint32_t>(record.repeats)};
   }
 
   void accesses(auto&& touch) const {

@@ -8,12 +8,6 @@ namespace {
 
 constexpr uint64_t low_bits(uint32_t count) { return count >= 64 ? UINT64_MAX : (uint64_t{1} << count) - 1; }
 
-// How many lanes there are up to the last active one.
-uint32_t span_of(LaneMask mask) {
-  const auto high = static_cast<uint64_t>(mask >> 64);
-  return high != 0 ? 64 + std::bit_width(high) : std::bit_width(static_cast<uint64_t>(mask));
-}
-
 // Calls `visit(first, length)` for each run of set bits.
 void each_run(uint64_t bits, auto&& visit) {
   while (bits != 0) {

@@ -25,6 +25,12 @@ constexpr LaneMask leading_lanes(uint64_t count) {
   return count >= kMaxLanes ? kAllLanes : (LaneMask{1} << count) - 1;
 }
 
+// How many lanes there are up to the last active one.
+constexpr uint32_t span_of(LaneMask mask) {
+  const auto high = static_cast<uint64_t>(mask >> 64);
+  return high != 0 ? 64 + std::bit_width(high) : std::bit_width(static_cast<uint64_t>(mask));
+}
+
 // Calls `visit(lane)` for each active lane, in order.
 void each_lane(LaneMask mask, auto&& visit) {
   for (uint32_t first = 0; mask != 0; mask >>= 64, first += 64) {
@@ -133,6 +139,14 @@ ASCENDSIM_HOT void touch_lanes(const Walk& walk, const Tensor& tensor, Use use, 
   }
 }
 
+ASCENDSIM_HOT Sweep sweep_of(const Walk& walk, const Tensor& tensor) {
+  const Layout& layout = tensor.layout;
+  const uint64_t lanes = std::min<uint64_t>({walk.count, walk.lanes, span_of(walk.mask)});
+  return {static_cast<uint32_t>(tensor.operand.address) + tensor.offset,
+          static_cast<uint32_t>(std::min<uint64_t>(ceil_div(layout.bytes(lanes), layout.block_bytes), Sweep::kMostBlocks)),
+          layout.block_pitch, layout.repeat_pitch};
+}
+
 // ---- Reaching the bytes
 
 struct View {
@@ -226,6 +240,13 @@ struct Lanewise {
   std::array<Tensor, kSources> sources;
 
   Description describe() const { return {name, Pipe::V, cost, Flow::LaneWise, walk.repeats()}; }
+
+  Sweeps sweeps() const {
+    Sweeps all{sweep_of(walk, dst)};
+    for (const Tensor& src : sources) all.read(sweep_of(walk, src));
+    if (accumulates) all.read(all.write);
+    return all;
+  }
 
   ASCENDSIM_HOT void accesses(auto&& touch) const {
 #pragma GCC unroll 3

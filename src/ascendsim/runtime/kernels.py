@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from ascendsim.runtime.arguments import ArgumentBlock, Parameter
 from ascendsim.runtime.findings import Finding
 from ascendsim.runtime.library import AclError, check, ensure_context, library, recent_error
+from ascendsim.runtime.timing import Timing
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,8 @@ class LaunchResult:
     findings: tuple[Finding, ...] = ()
     output: str = ""
     """What the kernel printed."""
+    timing: Timing | None = None
+    """Its modelled time, if it was launched with `timed=True`."""
 
 
 class LaunchError(AclError):
@@ -65,7 +68,20 @@ class Kernel:
         check(library().ascendsim_kernel_parameters(function, ctypes.byref(table), ctypes.byref(count)))
         self._parameters = [Parameter(*table[index]) for index in range(count.value)]
 
-    def launch(self, block_dim: int, *arguments: object, time_limit: float | None = None) -> LaunchResult:
+    @property
+    def parameter_count(self) -> int:
+        return len(self._parameters)
+
+    @property
+    def core_type(self) -> str:
+        """`vector`, `cube` or `mixed`."""
+        name = ctypes.c_char_p()
+        check(library().ascendsim_kernel_core_type(self._function, ctypes.byref(name)))
+        return (name.value or b"").decode()
+
+    def launch(
+        self, block_dim: int, *arguments: object, time_limit: float | None = None, timed: bool = False
+    ) -> LaunchResult:
         """Runs the kernel on `block_dim` blocks, and waits for it.
 
         A NumPy array is copied to the device, and back again if the kernel ends. A `DeviceBuffer` is
@@ -74,7 +90,7 @@ class Kernel:
 
         Any error finding raises `LaunchError`.
         """
-        result = self.run(block_dim, arguments, time_limit=time_limit)
+        result = self.run(block_dim, arguments, time_limit=time_limit, timed=timed)
         if errors := [finding.describe() for finding in result.findings if finding.is_error]:
             raise _launch_error("\n".join(errors), 0, result)
         return result
@@ -86,6 +102,7 @@ class Kernel:
         *,
         time_limit: float | None = None,
         outputs: Sequence[DeclaredOutput] = (),
+        timed: bool = False,
     ) -> LaunchResult:
         """As `launch`, but like the board it raises only for a fault, and returns all other findings."""
         if not 0 <= operator.index(block_dim) < 2**32:
@@ -104,6 +121,7 @@ class Kernel:
                 time_limit or 0,
                 (DeclaredOutput * len(outputs))(*outputs),
                 len(outputs),
+                timed,
                 ctypes.byref(report),
             )
             result = _parse(report.value)
@@ -123,4 +141,5 @@ def _parse(report: bytes | None) -> LaunchResult:
     if report is None:
         return LaunchResult()
     fields = json.loads(report.decode(errors="replace"))
-    return LaunchResult(tuple(map(Finding.from_json, fields["findings"])), fields["output"])
+    timing = fields["timing"] and Timing.from_json(fields["timing"])
+    return LaunchResult(tuple(map(Finding.from_json, fields["findings"])), fields["output"], timing)

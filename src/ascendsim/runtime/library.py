@@ -1,7 +1,7 @@
 """Loads libascendcl, and gives its functions their C types."""
 
 import ctypes
-from ctypes import c_char_p, c_double, c_int, c_int64, c_size_t, c_uint32, c_uint64, c_void_p
+from ctypes import c_bool, c_char_p, c_double, c_int, c_int64, c_size_t, c_uint32, c_uint64, c_void_p
 from functools import cache
 
 from ascendsim.runtime.install import toolkit_source
@@ -63,8 +63,19 @@ _PARAMETERS: dict[str, tuple[type, ...]] = {
     "aclrtSynchronizeStreamWithTimeout": (_HANDLE, c_int),
     "ascendsim_call_operator": (c_void_p, c_void_p, c_size_t, _OUT),
     "ascendsim_infer_operator": (c_void_p, c_void_p, c_size_t, _OUT),
+    "ascendsim_kernel_core_type": (_HANDLE, _OUT),
     "ascendsim_kernel_parameters": (_HANDLE, _OUT, _OUT),
-    "ascendsim_run_kernel": (_HANDLE, c_uint32, c_void_p, c_size_t, c_double, c_void_p, c_size_t, _OUT),
+    "ascendsim_run_kernel": (
+        _HANDLE,
+        c_uint32,
+        c_void_p,
+        c_size_t,
+        c_double,
+        c_void_p,
+        c_size_t,
+        c_bool,
+        _OUT,
+    ),
 }
 
 

@@ -56,13 +56,15 @@ struct Header {
   const char* file;
 };
 
+enum L2Bypass : uint8_t { kReadsBypassL2 = 1, kWritesBypassL2 = 2 };
+
 // A tensor as an instruction sees it.
 struct Operand {
   uint64_t address;  // a host address in GM, a byte offset elsewhere
   uint32_t length;   // bytes from there to the end of a local tensor; 0 in GM
   Space space;
   DType dtype;
-  uint16_t tag;  // on chip: its buffer or placed tensor, or 0; in GM: 1 if it bypasses the L2 cache
+  uint16_t tag;  // on chip: its buffer or placed tensor, or 0; in GM: its L2Bypass bits
 };
 
 }  // namespace ascendsim::abi

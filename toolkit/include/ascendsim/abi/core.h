@@ -22,6 +22,10 @@ ASCENDSIM_ABI uint64_t ascendsim_get_register(Register which);
 ASCENDSIM_ABI void ascendsim_set_register(Register which, uint64_t value);
 ASCENDSIM_ABI uint64_t ascendsim_system_cycle(const char* file, uint32_t line);
 
+// Scalar code of the vendor's libraries that ours lacks, and whose time counts.
+enum class ScalarWork : uint8_t { MatmulStep, MatmulMdlStep };
+ASCENDSIM_ABI void ascendsim_scalar_work(ScalarWork work, const char* file, uint32_t line);
+
 // Puts masks, atomics and the other modes back as they are when a kernel starts.
 ASCENDSIM_ABI void ascendsim_reset_modes();
 

@@ -115,6 +115,10 @@ inline int64_t GetSystemCycle(Site site = Site::here()) {
   return static_cast<int64_t>(ascendsim::abi::ascendsim_system_cycle(site.file, site.line));
 }
 
+// They bound what `--aic-metrics=KernelScale` measures, which is not modelled.
+inline void MetricsProfStart() {}
+inline void MetricsProfStop() {}
+
 inline void InitSocState() { ascendsim::abi::ascendsim_reset_modes(); }
 
 // A hint for the instruction cache, which changes no value.

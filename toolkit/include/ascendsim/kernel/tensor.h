@@ -243,9 +243,9 @@ class GlobalTensor : public ascendsim::ShapeHolder<T> {
 
   uint64_t GetSize() const { return size_; }
 
-  template <CacheRwMode = CacheRwMode::RW>
+  template <CacheRwMode kUses = CacheRwMode::RW>
   void SetL2CacheHint(CacheMode mode) {
-    bypass_l2_ = mode == CacheMode::CACHE_MODE_DISABLE;
+    bypass_l2_ = mode == CacheMode::CACHE_MODE_DISABLE ? bypass_l2_ | kUses : bypass_l2_ & ~kUses;
   }
 
   ASCENDSIM_INLINE ascendsim::abi::Operand operand() const {
@@ -260,7 +260,7 @@ class GlobalTensor : public ascendsim::ShapeHolder<T> {
 
   uint64_t address_ = 0;
   uint64_t size_ = 0;
-  bool bypass_l2_ = false;
+  uint8_t bypass_l2_ = 0;  // abi::L2Bypass, whose bits are those of CacheRwMode
 };
 
 }  // namespace AscendC

@@ -59,24 +59,21 @@ class Feed {
     return true;
   }
 
-  // Makes sure that L1 holds a base block of the matrix at `matrix`.
+  // Makes sure that L1 holds a base block of the matrix at `matrix`. With two buffers, the chunk after it is
+  // asked for too, so that MTE2 works while the scalar unit waits for room in MTE1's queue.
   __attribute__((noinline)) void fetch(uint64_t matrix, const Patch& block) {
     const uint32_t chunk_depth = step_ * job_.base_k;
-    const uint32_t first = block.first_depth / chunk_depth * chunk_depth;
-    chunk_ = {block.first_line, block.lines, first, smaller(chunk_depth, job_.k - first)};
-    const auto holds = [&](uint32_t buffer) {
-      const Shelf::Chunk& held = shelf_.chunks[buffer];
-      return held.matrix == matrix && held.first_line == block.first_line && held.first_depth == first;
+    const auto chunk_at = [&](uint32_t first) {
+      return Patch{block.first_line, block.lines, first, smaller(chunk_depth, job_.k - first)};
     };
-    if (!holds(shelf_.latest)) {
+    chunk_ = chunk_at(block.first_depth / chunk_depth * chunk_depth);
+    if (!holds(shelf_.latest, matrix, chunk_)) {
       if (reading_) handoffs_[shelf_.latest].release();
-      const uint32_t next = shelf_.latest = (shelf_.latest + 1) % buffers_;
-      handoffs_[next].reclaim();
-      if (!holds(next)) {
-        copy_chunk(global_at<T>(matrix));
-        handoffs_[next].publish();
-        shelf_.chunks[next] = {matrix, block.first_line, first};
-      }
+      shelf_.latest = (shelf_.latest + 1) % buffers_;
+      stock(shelf_.latest, matrix, chunk_);
+      handoffs_[shelf_.latest].accept();
+      if (const uint32_t next = chunk_.first_depth + chunk_depth; buffers_ == 2 && next < job_.k)
+        stock(1 - shelf_.latest, matrix, chunk_at(next));
     }
     reading_ = true;
   }
@@ -108,10 +105,10 @@ class Feed {
       const uint16_t src_pitch = repeats.src_pitch;
       const uint16_t gap = repeats.dst_pitch - 1;
       if (line_fractals * depth_fractals == 1) {
-        AscendC::LoadData(dst, buffer(), {start, count, src_pitch, 0, gap, grain.depth_major, 0}, site_);
+        AscendC::LoadData(dst, buffer(shelf_.latest), {start, count, src_pitch, 0, gap, grain.depth_major, 0}, site_);
       } else {
         const uint16_t gap_in_square = (line_fractals == 2 ? line_pitch : depth_pitch) - 1;
-        AscendC::LoadDataWithTranspose(dst, buffer(), {start, count, src_pitch, gap, gap_in_square}, site_);
+        AscendC::LoadDataWithTranspose(dst, buffer(shelf_.latest), {start, count, src_pitch, gap, gap_in_square}, site_);
       }
     }
   }
@@ -123,22 +120,35 @@ class Feed {
   // 16 rows is one.
   bool in_bands() const { return sizeof(T) == 4 && grain.depth_major; }
 
-  AscendC::LocalTensor<T> buffer() const {
+  AscendC::LocalTensor<T> buffer(uint32_t index) const {
     const uint64_t bytes = step_ * block_bytes();
-    return local_at<T>(AscendC::TPosition::A1, l1_address_ + shelf_.latest * bytes, bytes);
+    return local_at<T>(AscendC::TPosition::A1, l1_address_ + index * bytes, bytes);
   }
 
-  void copy_chunk(const AscendC::GlobalTensor<T>& matrix) const {
-    const uint32_t lines = pad_to(chunk_.lines, grain.line_unit());
-    const uint32_t piece = in_bands() ? kLines : job_.large_copies ? chunk_.depth : job_.base_k;
-    for (uint32_t done = 0; done < chunk_.depth; done += piece) {
-      const uint32_t first = chunk_.first_depth + done;
-      const uint32_t depth = smaller(piece, chunk_.depth - done);
+  bool holds(uint32_t index, uint64_t matrix, const Patch& chunk) const {
+    const Shelf::Chunk& held = shelf_.chunks[index];
+    return held.matrix == matrix && held.first_line == chunk.first_line && held.first_depth == chunk.first_depth;
+  }
+
+  __attribute__((noinline)) void stock(uint32_t index, uint64_t matrix, const Patch& chunk) {
+    handoffs_[index].reclaim();
+    if (holds(index, matrix, chunk)) return;
+    copy_chunk(index, global_at<T>(matrix), chunk);
+    handoffs_[index].announce();
+    shelf_.chunks[index] = {matrix, chunk.first_line, chunk.first_depth};
+  }
+
+  void copy_chunk(uint32_t index, const AscendC::GlobalTensor<T>& matrix, const Patch& chunk) const {
+    const uint32_t lines = pad_to(chunk.lines, grain.line_unit());
+    const uint32_t piece = in_bands() ? kLines : job_.large_copies ? chunk.depth : job_.base_k;
+    for (uint32_t done = 0; done < chunk.depth; done += piece) {
+      const uint32_t first = chunk.first_depth + done;
+      const uint32_t depth = smaller(piece, chunk.depth - done);
       if (!grain.depth_major) {
-        copy(buffer()[done * lines], matrix, chunk_.first_line, chunk_.lines, first, depth, lines);
+        copy(buffer(index)[done * lines], matrix, chunk.first_line, chunk.lines, first, depth, lines);
       } else {
-        copy(buffer()[done * (in_bands() ? lines : grain.strip())], matrix, first, depth, chunk_.first_line,
-             chunk_.lines, in_bands() ? kLines : pad_to(chunk_.depth, grain.depth_unit()));
+        copy(buffer(index)[done * (in_bands() ? lines : grain.strip())], matrix, first, depth, chunk.first_line,
+             chunk.lines, in_bands() ? kLines : pad_to(chunk.depth, grain.depth_unit()));
       }
     }
   }

@@ -32,8 +32,18 @@ class Handoff {
   }
 
   void publish() {
+    announce();
+    accept();
+  }
+
+  // The two halves of `publish`, between which the reader goes on with other buffers.
+  void announce() {
     apply(abi::FlagOp::Set, full_);
-    apply(abi::FlagOp::Wait, full_);
+    announced_ = true;
+  }
+  void accept() {
+    if (announced_) apply(abi::FlagOp::Wait, full_);
+    announced_ = false;
   }
 
   void release() {
@@ -55,6 +65,7 @@ class Handoff {
   Event full_;
   Event empty_;
   Site site_;
+  bool announced_ = false;
   bool released_ = false;
 };
 

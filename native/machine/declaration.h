@@ -1,8 +1,5 @@
-// What observers see of a launch: each core's instructions and synchronisation, as plain data.
+// What an instruction declares of itself. The hardware's checks, the sanitizer and the timing model read it.
 #pragma once
-#include <span>
-#include <vector>
-
 #include "machine/finding.h"
 #include "machine/names.h"
 
@@ -10,18 +7,18 @@ namespace ascendsim {
 
 // The unit that does an instruction's work, which decides its cost.
 enum class CostClass : uint8_t {
-  Scalar,
-  Sync,
   VectorSimple,
   VectorSlow,
-  VectorConvert,
+  VectorDouble,
   VectorReduce,
-  VectorShuffle,
+  VectorGather,
+  VectorBlockGather,
   VectorSort,
   Copy,
   CopyReshape,
   Load,
   Mmad,
+  MmadFloat,
   Fixpipe
 };
 
@@ -35,6 +32,7 @@ struct Description {
   CostClass cost;
   Flow flow;
   uint32_t work = 0;  // repeats, bursts or fractal products
+  uint32_t stalls = 0;  // cycles that its addresses add
 };
 
 enum class Use : uint8_t { Read, Write, Update, Atomic };
@@ -68,48 +66,32 @@ struct Access {
   constexpr uint64_t bytes() const { return length * inner.count * middle.count * outer.count; }
 };
 
-enum class EventKind : uint8_t {
-  BlockStart,  // `id` is the block
-  Instruction,
-  Scalar,  // a run of adjacent scalar accesses from one line; `work` counts them
-  Signal,  // `id` names a flag of this core; a queue's buffers have flags too
-  Await,
-  Barrier,
-  CrossSignal,  // `id` names a meeting point of several cores
-  CrossAwait,
-  CacheFlush,
+// The blocks of UB that an operand of a vector instruction has in each repeat.
+struct Sweep {
+  static constexpr uint32_t kMostBlocks = 16;
+
+  uint32_t address;
+  uint32_t blocks;
+  uint32_t block_pitch;
+  uint32_t repeat_pitch;
 };
 
-struct Event {
-  EventKind kind;
-  Description description;
-  SourceLine source;
-  uint64_t id = 0;
-  uint32_t first_access = 0;  // into Trace::accesses
-  uint32_t access_count = 0;
+struct Sweeps {
+  static constexpr uint32_t kMostReads = 4;
+
+  void read(const Sweep& sweep) { reads[read_count++] = sweep; }
+
+  Sweep write;
+  uint32_t read_count = 0;
+  Sweep reads[kMostReads];
 };
 
-// What one core did in one round, in the order of execution.
-struct Trace {
-  std::vector<Event> events;
-  std::vector<Access> accesses;
-
-  std::span<const Access> accesses_of(const Event& event) const {
-    return {accesses.data() + event.first_access, event.access_count};
-  }
-};
+// Of a flag, or of a meeting between cores.
+enum class SyncSide : uint8_t { Signal, Await };
 
 struct CoreIdentity {
   bool is_cube;
   uint32_t index;  // among the launch's cores, the cube cores first
-};
-
-// Called on the launching thread between rounds, in core order, so what it sees is reproducible.
-class Observer {
- public:
-  virtual ~Observer() = default;
-  virtual void observe(const CoreIdentity& core, const Trace& trace) = 0;
-  virtual void finish(std::vector<Finding>& /*findings*/) {}
 };
 
 }  // namespace ascendsim

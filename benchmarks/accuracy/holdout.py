@@ -1,8 +1,8 @@
 """Fits the costs again without one family of timings, to see how well the rest predict it.
 
-The fit is ridge regression on the logarithms of times and costs, with the model linearised at its own costs. It is
-drawn towards guesses that use no timing, so a cost that only the absent family shows falls back to its guess.
-The family's rows are then run with the costs that come out.
+The fit is ridge regression on the logarithms of times and costs, with the model linearised at its own costs.
+It is drawn towards guesses that use no timing, so a cost that only the absent family shows falls back to
+its guess. The family's rows are then run with the costs that come out.
 """
 
 from collections.abc import Iterator, Sequence

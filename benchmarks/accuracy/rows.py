@@ -1,8 +1,8 @@
 """The published timings, and their modelled times.
 
-The figures in `timings.csv` are those that Huawei publishes with the Ascend C best-practice guides of CANN 9.1,
-from Atlas A2 boards. The kernels here were written from the guides' descriptions. Where a description leaves
-something open that decides the time, the row says what, and does not count.
+The figures in `timings.csv` are those that Huawei publishes with the Ascend C best-practice guides of
+CANN 9.1, from Atlas A2 boards. The kernels here were written from the guides' descriptions. Where a
+description leaves something open that decides the time, the row says what, and does not count.
 """
 
 import csv

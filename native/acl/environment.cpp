@@ -16,8 +16,9 @@ std::string variable(const char* name) {
 
 Environment::Environment()
     : run_folder(variable("ASCENDSIM_RUN_DIR")),
-      timing(variable("ASCENDSIM_TIMING") == "0" ? Timing::Off
-             : run_folder.empty() && variable("ASCENDSIM_TIMING").empty() ? Timing::OnRequest : Timing::On),
+      timing(variable("ASCENDSIM_TIMING") == "0"                          ? Timing::Off
+             : run_folder.empty() && variable("ASCENDSIM_TIMING").empty() ? Timing::OnRequest
+                                                                          : Timing::On),
       mstx_tool(std::strtoull(variable("ASCENDSIM_MSTX_TOOL").c_str(), nullptr, 0)),
       prints_findings(variable("ASCENDSIM_QUIET") != "1"),
       finds_leaks(variable("ASCENDSIM_LEAK_CHECK") == "1"),

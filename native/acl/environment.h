@@ -17,13 +17,13 @@ std::string variable(const char* name);
 struct Environment {
   Environment();
 
-  int32_t devices = 1;     // ASCENDSIM_DEVICES
-  std::string run_folder;  // ASCENDSIM_RUN_DIR: where records go; empty for nowhere
-  Timing timing;  // ASCENDSIM_TIMING; without it, on if there are records
-  uint64_t mstx_tool;  // ASCENDSIM_MSTX_TOOL
-  bool prints_findings;    // ASCENDSIM_QUIET=1 leaves that to whoever reads the records
-  bool finds_leaks;        // ASCENDSIM_LEAK_CHECK
-  bool finds_unused;       // ASCENDSIM_UNUSED_CHECK
+  int32_t devices = 1;                    // ASCENDSIM_DEVICES
+  std::string run_folder;                 // ASCENDSIM_RUN_DIR: where records go; empty for nowhere
+  Timing timing;                          // ASCENDSIM_TIMING; without it, on if there are records
+  uint64_t mstx_tool;                     // ASCENDSIM_MSTX_TOOL
+  bool prints_findings;                   // ASCENDSIM_QUIET=1 leaves that to whoever reads the records
+  bool finds_leaks;                       // ASCENDSIM_LEAK_CHECK
+  bool finds_unused;                      // ASCENDSIM_UNUSED_CHECK
   std::vector<Suppression> suppressions;  // ASCENDSIM_SUPPRESS
   std::string error;                      // one line if a variable is wrong, the machine's included
 };

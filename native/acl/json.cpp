@@ -21,7 +21,8 @@ std::string json_text(std::string_view value) {
 
 std::string json_real(double value) {
   char text[400];
-  return {text, std::to_chars(text, std::end(text), std::round(value * 1e6) / 1e6, std::chars_format::fixed).ptr};
+  return {text,
+          std::to_chars(text, std::end(text), std::round(value * 1e6) / 1e6, std::chars_format::fixed).ptr};
 }
 
 JsonObject& JsonObject::json(const char* key, std::string_view value) {

@@ -62,8 +62,9 @@ JsonObject activity_fields(Cycles start, Cycles end, const Counters& counters) {
 
 std::string span_json(const Span& span) {
   const double site = span.site == Sites::kNone ? -1.0 : span.site;
-  return json_array(std::array<double, 6>{span.start, span.end, site, 1.0 * span.count, span.busy, 1.0 * span.link},
-                    json_real);
+  return json_array(
+      std::array<double, 6>{span.start, span.end, site, 1.0 * span.count, span.busy, 1.0 * span.link},
+      json_real);
 }
 
 std::string core_json(const Launch& launch, const Profile& profile, const CoreProfile& core) {
@@ -101,9 +102,9 @@ std::string core_json(const Launch& launch, const Profile& profile, const CorePr
 
 std::string counts_json(const Profile& profile) {
   return JsonObject()
-      .json("instructions", by_pipe_json(profile.totals.instructions))
-      .real("gm_bytes_read", profile.totals.gm_read)
-      .real("gm_bytes_written", profile.totals.gm_written)
+      .json("instructions", by_pipe_json(profile.instructions))
+      .real("gm_bytes_read", profile.gm_read)
+      .real("gm_bytes_written", profile.gm_written)
       .str();
 }
 
@@ -130,7 +131,6 @@ std::string profile_json(const Launch& launch, const Profile& profile, const Lau
   return JsonObject()
       .number("format", kFormat)
       .json("launch", heading)
-      .number("device", site.device)
       .number("pid", getpid())
       .real("start_us", profile.start_us)
       .json("ranges", json_array(site.ranges, json_text))

@@ -65,8 +65,9 @@ const ProfileRequest& profile_request() { return immortal<ProfileRequest>(); }
 LaunchSite LaunchSite::here() {
   LaunchSite site;
   const ProfileRequest& request = profile_request();
-  if (request.mode == Mode::None) return site;
+  if (environment().run_folder.empty()) return site;
   if (const auto context = find_current_context()) site.device = context->device;
+  if (request.mode == Mode::None) return site;
   for (const OpenRange& range : open_ranges()) {
     site.ranges.push_back(range.name);
     site.in_chosen_range |= !range.in_domain && (std::ranges::count(request.ranges, range.name) != 0 ||

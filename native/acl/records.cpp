@@ -82,7 +82,8 @@ std::string write_profile(const std::string& text) {
   const std::string name = unique_name() + ".profile";
   std::ofstream file(environment().run_folder + "/" + name);
   if (file << text << std::flush) return name;
-  say_once(format("cannot write a profile in '%s': %s", environment().run_folder.c_str(), std::strerror(errno)));
+  say_once(
+      format("cannot write a profile in '%s': %s", environment().run_folder.c_str(), std::strerror(errno)));
   return "";
 }
 
@@ -93,16 +94,19 @@ const char* core_type_of(abi::CoreMix mix) {
   return mix == abi::CoreMix::Cube ? "cube" : "mixed";
 }
 
-void record_launch(const Launch& launch, bool failed, const timing::Profile* profile, const LaunchSite& site) {
+void record_launch(const Launch& launch, bool failed, const timing::Profile* profile,
+                   const LaunchSite& site) {
   if (environment().run_folder.empty()) return;
   JsonObject record;
   record.text("kernel", launch.kernel->name)
       .number("block_dim", launch.block_dim)
       .text("core_type", core_type_of(launch.kernel->mix))
       .text("chip", settings().chip->name)
+      .number("device", site.device)
       .flag("failed", failed)
       .flag("checked", settings().check);
-  if (profile != nullptr) record.json("counts", counts_json(*profile)).json("timing", timing_json(launch, *profile));
+  if (profile != nullptr)
+    record.json("counts", counts_json(*profile)).json("timing", timing_json(launch, *profile));
   if (profile != nullptr && profile->detailed)
     record.text("profile", write_profile(profile_json(launch, *profile, site, record.str())));
   immortal<RecordFile>().append("launch", record.str());
@@ -112,7 +116,8 @@ void record_range(const OpenRange& range, double end_us) {
   if (environment().run_folder.empty()) return;
   JsonObject record;
   record.text("name", range.name).number("pid", getpid()).number("thread", range.thread);
-  immortal<RecordFile>().append("range", record.real("start_us", range.start_us).real("end_us", end_us).str());
+  immortal<RecordFile>().append("range",
+                                record.real("start_us", range.start_us).real("end_us", end_us).str());
 }
 
 void record_finding(const Finding& finding, std::string_view kernel) {

@@ -11,7 +11,8 @@ namespace ascendsim::acl {
 
 const char* core_type_of(abi::CoreMix mix);
 
-// `profile` is null if the launch was not timed. A detailed one goes into a file of its own, beside the records.
+// `profile` is null if the launch was not timed. A detailed one goes into a file of its own, beside the
+// records.
 void record_launch(const Launch& launch, bool failed, const timing::Profile* profile, const LaunchSite& site);
 void record_range(const OpenRange& range, double end_us);
 void record_finding(const Finding& finding, std::string_view kernel);

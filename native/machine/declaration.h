@@ -31,7 +31,7 @@ struct Description {
   Pipe pipe;
   CostClass cost;
   Flow flow;
-  uint32_t work = 0;  // repeats, bursts or fractal products
+  uint32_t work = 0;    // repeats, bursts or fractal products
   uint32_t stalls = 0;  // cycles that its addresses add
 };
 

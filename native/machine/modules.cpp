@@ -113,7 +113,8 @@ bool is_imported(std::string_view symbol) {
   bool first = true;
   dl_iterate_phdr(
       [](dl_phdr_info* info, size_t, void* is_first) {
-        if (std::exchange(*static_cast<bool*>(is_first), false) && std::exchange(search.loads, info->dlpi_adds) == info->dlpi_adds)
+        if (std::exchange(*static_cast<bool*>(is_first), false) &&
+            std::exchange(search.loads, info->dlpi_adds) == info->dlpi_adds)
           return 1;
         if (dynamic_names(*info).find(search.symbol) != std::string_view::npos) search.found = true;
         return 0;

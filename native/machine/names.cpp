@@ -1,7 +1,7 @@
 #include "machine/names.h"
 
-#include <cstdarg>
 #include <algorithm>
+#include <cstdarg>
 #include <cstdio>
 
 namespace ascendsim {

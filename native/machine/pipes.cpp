@@ -31,7 +31,8 @@ void Pipes::reset(CoreTimer* timer, CoreMonitor* monitor) {
 }
 
 inline void Pipes::note(SyncSide side, const char* name, Pipe pipe, uint32_t flag, SourceLine source) {
-  if (monitor_ != nullptr) side == SyncSide::Signal ? monitor_->signal(pipe, flag) : monitor_->await(pipe, flag);
+  if (monitor_ != nullptr)
+    side == SyncSide::Signal ? monitor_->signal(pipe, flag) : monitor_->await(pipe, flag);
   if (timer_ != nullptr && timer_->pass_flag(side, name, pipe, flag, source)) core_.yield();
 }
 

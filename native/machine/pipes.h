@@ -42,7 +42,7 @@ class Pipes {
 
   // `pipe` raises the flag once its earlier work is done.
   void signal(const char* name, Pipe pipe, uint32_t flag, SourceLine source) {
-    if (stalled_ == 0 && timer_ == nullptr) [[likely]] {
+    if (stalled_ == 0 && logs_at_once(SyncSide::Signal, pipe, flag)) [[likely]] {
       ++raised_[flag];
       if (monitor_ != nullptr) monitor_->signal(pipe, flag);
     } else {
@@ -52,13 +52,13 @@ class Pipes {
 
   // `pipe` starts nothing more until the flag is raised, and then lowers it.
   void await(const char* name, Pipe pipe, uint32_t flag, SourceLine source) {
-    if (!lower_at_once(flag)) [[unlikely]]
+    if (!lower_at_once(pipe, flag)) [[unlikely]]
       return await_in_turn(name, pipe, flag, source);
     if (monitor_ != nullptr) monitor_->await(pipe, flag);
   }
 
   // The common case of `await`, with nothing to wait for and nobody to tell. Returns whether this was one.
-  bool await_at_once(uint32_t flag) { return monitor_ == nullptr && lower_at_once(flag); }
+  bool await_at_once(Pipe pipe, uint32_t flag) { return monitor_ == nullptr && lower_at_once(pipe, flag); }
 
   void barrier(Pipe pipe, SourceLine source);
 
@@ -90,8 +90,12 @@ class Pipes {
     std::function<void()> work;
   };
 
-  bool lower_at_once(uint32_t flag) {
-    if (stalled_ != 0 || timer_ != nullptr || raised_[flag] == 0) return false;
+  __attribute__((always_inline)) bool logs_at_once(SyncSide side, Pipe pipe, uint32_t flag) {
+    return timer_ == nullptr || timer_->log_flag(side, pipe, flag, flag >= kEventFlags);
+  }
+
+  __attribute__((always_inline)) bool lower_at_once(Pipe pipe, uint32_t flag) {
+    if (stalled_ != 0 || raised_[flag] == 0 || !logs_at_once(SyncSide::Await, pipe, flag)) return false;
     --raised_[flag];
     return true;
   }

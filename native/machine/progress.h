@@ -28,7 +28,8 @@ class Progress {
       if (place.identity.index >= place.group_count) continue;
       ended += core->block / place.group_count + (core->status == Core::Status::Done ? 1 : 0);
     }
-    fprintf(stderr, "ascendsim: %s has run for %.0f s: %u of %u blocks have ended, after %.1f million instructions\n",
+    fprintf(stderr,
+            "ascendsim: %s has run for %.0f s: %u of %u blocks have ended, after %.1f million instructions\n",
             launch_.kernel->name, seconds, std::min(ended, launch_.block_dim), launch_.block_dim,
             static_cast<double>(steps) / 1e6);
   }

@@ -99,7 +99,7 @@ Operand ascendsim_queue_alloc(uint16_t queue, const char* file, uint32_t line) {
     if (buffer.state != Buffer::State::Idle) continue;
     buffer.state = Buffer::State::Held;
     from.last_allocated = id;
-    if (!std::exchange(buffer.freed, false) || core.pipes.await_at_once(freed_flag(id)))
+    if (!std::exchange(buffer.freed, false) || core.pipes.await_at_once(from.producer, freed_flag(id)))
       return buffer.operand;
     return await_buffer(core, "AllocTensor", from.producer, freed_flag(id), source);
   }
@@ -140,7 +140,7 @@ Operand ascendsim_queue_pop(uint16_t queue, uint16_t buffer, const char* file, u
   } else if (from.depth == 0) {
     core.fail(Kind::Sync, source, "DeQue of a tensor that is not in the queue");
   }
-  if (core.pipes.await_at_once(queued_flag(buffer))) return popped.operand;
+  if (core.pipes.await_at_once(popped.reader, queued_flag(buffer))) return popped.operand;
   return await_buffer(core, "DeQue", popped.reader, queued_flag(buffer), source);
 }
 

@@ -41,12 +41,11 @@ void require_workspace(Core& core, const char* api, const Operand& workspace, ui
 
 }  // namespace
 
-void note_meeting(Core& core, SyncSide side, const char* api, Pipe pipe, Meeting meeting,
-                  SourceLine source) {
+void note_meeting(Core& core, SyncSide side, const char* api, Pipe pipe, Meeting meeting, SourceLine source) {
   if (core.timer != nullptr) core.timer->meet(side, api, pipe, meeting, source);
   if (core.monitor == nullptr) return;
   side == SyncSide::Signal ? core.monitor->cross_signal(pipe, meeting, source)
-                                 : core.monitor->cross_await(meeting);
+                           : core.monitor->cross_await(meeting);
 }
 
 void wait_for(Core& core, const Mailbox::Wait& wait) {
@@ -105,7 +104,8 @@ void Rendezvous::release_barrier(Wish wish) {
     released.push_back(core);
   }
   for (Relay* relay : relays_) {
-    if (relay != nullptr && !released.empty()) relay->relay(released, kArrivalPoint, released, kDeparturePoint);
+    if (relay != nullptr && !released.empty())
+      relay->relay(released, kArrivalPoint, released, kDeparturePoint);
   }
 }
 

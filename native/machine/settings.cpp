@@ -88,7 +88,8 @@ std::vector<bool> choose_blocks(std::string& error) {
     uint16_t first = 0;
     auto read = std::from_chars(item.data(), end, first);
     uint16_t last = first;
-    if (read.ec == std::errc() && read.ptr != end && *read.ptr == '-') read = std::from_chars(read.ptr + 1, end, last);
+    if (read.ec == std::errc() && read.ptr != end && *read.ptr == '-')
+      read = std::from_chars(read.ptr + 1, end, last);
     if (read.ec != std::errc() || read.ptr != end || last < first) {
       error = format("ASCENDSIM_BLOCKS is '%s', but must be a list of blocks such as 0,4-7", text);
       return {};
@@ -108,11 +109,14 @@ Costs change_costs(std::string& error) {
     const auto* known = std::ranges::find(kChangeableCosts, name, &NamedCost::name);
     double value = 0;
     const char* end = std::from_chars(number.data(), number.data() + number.size(), value).ptr;
-    if (known != std::end(kChangeableCosts) && end == item.data() + item.size() && value >= 1e-3 && value <= 1e6) {
+    if (known != std::end(kChangeableCosts) && end == item.data() + item.size() && value >= 1e-3 &&
+        value <= 1e6) {
       costs.*known->member = value;
     } else {
-      error = format("ASCENDSIM_COSTS has '%s', but takes NAME=NUMBER, for a fitted or assumed cost and from 0.001 to 1e6",
-                     std::string(item).c_str());
+      error = format(
+          "ASCENDSIM_COSTS has '%s', but takes NAME=NUMBER, for a fitted or assumed cost and from 0.001 to "
+          "1e6",
+          std::string(item).c_str());
     }
   }
   return costs;

@@ -18,10 +18,10 @@ struct Settings {
   bool late_copies;                       // ASCENDSIM_SCHEDULE
   bool worst_precision;                   // ASCENDSIM_PRECISION
   double time_limit;                      // ASCENDSIM_TIME_LIMIT: seconds a launch, or 0 for none
-  bool timing_only;  // ASCENDSIM_TIMING=only
-  std::vector<bool> chosen_blocks;  // ASCENDSIM_BLOCKS; empty for all
-  double progress_interval;  // ASCENDSIM_PROGRESS: seconds, or 0 for no reports
-  Costs costs;  // with the changes in ASCENDSIM_COSTS
+  bool timing_only;                       // ASCENDSIM_TIMING=only
+  std::vector<bool> chosen_blocks;        // ASCENDSIM_BLOCKS; empty for all
+  double progress_interval;               // ASCENDSIM_PROGRESS: seconds, or 0 for no reports
+  Costs costs;                            // with the changes in ASCENDSIM_COSTS
   std::string error;  // one line if a variable is wrong; the runtime then refuses to start
 
   bool runs_block(uint32_t block) const {

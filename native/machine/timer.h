@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "machine/monitor.h"
+#include "machine/steps.h"
 
 namespace ascendsim {
 
@@ -22,6 +23,17 @@ class CoreTimer {
 
   // Returns whether the core should end its turn, to keep the timer's memory bounded.
   virtual bool pass_flag(SyncSide side, const char* api, Pipe pipe, uint32_t flag, SourceLine source) = 0;
+  // A short cut for it. False, with no effect, asks for the call.
+  bool log_flag(SyncSide side, Pipe pipe, uint32_t flag, bool of_queue) {
+    if ((scalar_accesses_ | names_flags_) != 0 || !steps.has_room()) return false;
+    *steps.end++ = {side == SyncSide::Signal ? Action::Signal : Action::Await,
+                    pipe,
+                    static_cast<uint16_t>(flag),
+                    UINT32_MAX,
+                    flag_cycles_[of_queue],
+                    0};
+    return true;
+  }
   virtual void meet(SyncSide side, const char* api, Pipe pipe, Meeting meeting, SourceLine source) = 0;
   virtual void barrier(Pipe pipe, SourceLine source) = 0;
   // The scalar unit waits for a pipe.
@@ -36,11 +48,15 @@ class CoreTimer {
   virtual void access_local(uint16_t tag, abi::ScalarUse use, SourceLine source) = 0;
   virtual void access_global(uint64_t address, SourceLine source) = 0;
   // Short cuts for those two, which are the most frequent calls. False, with no effect, asks for the call.
-  bool count_local(uint16_t tag, SourceLine source) { return (tags_in_use_ & bit_of(tag)) == 0 && count(source); }
+  bool count_local(uint16_t tag, SourceLine source) {
+    return (tags_in_use_ & bit_of(tag)) == 0 && count(source);
+  }
   bool count_global(uint64_t address, SourceLine source) {
     const uint64_t line = address / kCacheLineBytes;
     return cached_lines_[line % cached_lines_.size()] == line && count(source);
   }
+
+  Fifo<Step> steps;
 
  protected:
   static constexpr uint64_t kCacheLineBytes = 64;
@@ -63,8 +79,10 @@ class CoreTimer {
     return line_counts_[(source.line + reinterpret_cast<uint64_t>(source.file)) % line_counts_.size()];
   }
 
-  uint64_t scalar_accesses_ = 0;  // since the last step
-  uint64_t tags_in_use_ = 0;      // the buffers for which auto-sync may make the scalar unit wait
+  uint64_t scalar_accesses_ = 0;        // since the last step
+  uint64_t names_flags_ = 0;            // whether their lines are kept
+  std::array<float, 2> flag_cycles_{};  // of an event, and of a queue's call
+  uint64_t tags_in_use_ = 0;            // the buffers for which auto-sync may make the scalar unit wait
   std::array<LineCount, 64> line_counts_{};
   std::array<uint64_t, 512> cached_lines_{};  // the data cache of 32 KiB
 };

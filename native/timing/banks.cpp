@@ -20,7 +20,8 @@ class Blocks {
     for (uint32_t block = 0; block < sweep.blocks; ++block) {
       const uint32_t address = sweep.address + repeat * sweep.repeat_pitch + block * sweep.block_pitch;
       const auto seen = addresses_.begin() + count_;
-      if ((banks & bank_bit(address)) != 0 && std::find(addresses_.begin(), seen, address / kBlockBytes) != seen)
+      if ((banks & bank_bit(address)) != 0 &&
+          std::find(addresses_.begin(), seen, address / kBlockBytes) != seen)
         continue;
       addresses_[count_++] = address / kBlockBytes;
       banks |= bank_bit(address);
@@ -62,7 +63,8 @@ BankTime work_out(const Sweeps& sweeps, uint32_t all_repeats) {
 BankTime Banks::time_of(const Sweeps& sweeps, uint32_t repeats) {
   uint64_t key = repeats;
   const auto add = [&key](const Sweep& sweep) {
-    const uint64_t shape = uint64_t{sweep.block_pitch} << 40 ^ uint64_t{sweep.repeat_pitch} << 18 ^ sweep.blocks;
+    const uint64_t shape =
+        uint64_t{sweep.block_pitch} << 40 ^ uint64_t { sweep.repeat_pitch } << 18 ^ sweep.blocks;
     key = ((key ^ sweep.address) * 0x9e3779b97f4a7c15 ^ shape) * 0xff51afd7ed558ccd;
     key ^= key >> 32;
   };

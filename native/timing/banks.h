@@ -1,5 +1,5 @@
-// Bank conflicts in UB. In one cycle, each of its 16 groups of banks gives one block and takes one, but not in
-// the same bank. A repeat's result is written while the next repeat is read.
+// Bank conflicts in UB. In one cycle, each of its 16 groups of banks gives one block and takes one, but not
+// in the same bank. A repeat's result is written while the next repeat is read.
 #pragma once
 #include <array>
 

@@ -20,7 +20,7 @@ void CoreClock::start_launch(const Core& core) {
   start = now_ = cycles_of_ns(costs().dispatch_ns) * core.assignment.group;
   has_started_ = waits = false;
   links_ = 0;
-  counters_ = {};
+  counters_.clear(world_.detailed);
   if (world_.detailed) earlier_ = {};
   for (Lane& lane : lanes_) lane.free = lane.done = lane.started = lane.issued = 0;
   l1_.clear();
@@ -34,42 +34,40 @@ void CoreClock::start_launch(const Core& core) {
 
 Cycles CoreClock::end() const { return std::max(now_, std::ranges::max(lanes_, {}, &Lane::done).done); }
 
-Counters CoreClock::totals() const {
-  Counters sum = counters_;
-  sum += recorder.counters;
-  return world_.detailed ? sum += earlier_ : sum;
+const Counters& CoreClock::totals() {
+  if (world_.detailed) return earlier_;
+  recorder.counters.busy = counters_.busy;
+  return recorder.counters;
 }
 
-// When the step's pipe gets to it.
-__attribute__((always_inline)) inline Cycles CoreClock::turn_of(const Step& step) {
-  return std::max(now_ + step.scalar, lane_of(step).free);
-}
-
-// The scalar unit stalls while the pipe's queue is full.
-__attribute__((always_inline)) inline void CoreClock::issue(const Step& step) {
-  if (world_.detailed && step.scalar != 0) [[unlikely]]
-    world_.timeline.add_work(index_, Pipe::S, {now_, now_ + step.scalar, Sites::kNone, 1, step.scalar});
-  now_ += step.scalar;
+// Returns the scalar unit's time after it. It stalls while the pipe's queue is full.
+template <bool kDetailed>
+__attribute__((always_inline)) inline Cycles CoreClock::issue(const Step& step, Cycles now) {
+  if (kDetailed && step.scalar != 0)
+    world_.timeline.add_work(index_, Pipe::S, {now, now + step.scalar, Sites::kNone, 1, step.scalar});
+  now += step.scalar;
   counters_.busy[kScalar] += step.scalar;
-  if (step.pipe == Pipe::S || step.pipe == Pipe::All || step.action == Action::Join) return;
+  if (step.pipe == Pipe::S || step.pipe == Pipe::All) return now;
   Lane& lane = lane_of(step);
   Cycles& oldest = lane.left_queue[lane.issued % kQueueDepth];
-  if (lane.issued++ >= kQueueDepth) now_ = std::max(now_, oldest);
-  oldest = lane.free = std::max(lane.free, now_);
+  if (lane.issued++ >= kQueueDepth) now = std::max(now, oldest);
+  oldest = lane.free = std::max(lane.free, now);
+  return now;
 }
 
 void CoreClock::start_block() {
   if (has_started_) now_ += cycles_of_ns(costs().launch_ns);
   block_start_ = now_;
-  if (!std::exchange(has_started_, true))
-    issue({Action::StartBlock, Pipe::S, 0, 0, static_cast<float>(cycles_of_ns(costs().core_start_ns))});
+  if (std::exchange(has_started_, true)) return;
+  const Step loading{Action::StartBlock, Pipe::S, 0, 0,
+                     static_cast<float>(cycles_of_ns(costs().core_start_ns))};
+  now_ = world_.detailed ? issue<true>(loading, now_) : issue<false>(loading, now_);
 }
 
 void CoreClock::end_block() {
   now_ = end();
   if (!world_.detailed) return;
-  auto& ended = recorder.log.blocks;
-  auto& [block, counters] = ended.items[ended.taken++];
+  auto& [block, counters] = *recorder.log.blocks.next++;
   counters += std::exchange(counters_, {});
   earlier_ += counters;
   world_.blocks.push_back({index_, block, block_start_, now_, counters});
@@ -79,15 +77,16 @@ Cycles CoreClock::transfer(Port& port) {
   Log& log = recorder.log;
   Cycles done = 0;
   for (bool more = true; more;) {
-    const Bursts& bursts = log.bursts.items[log.bursts.taken++];
-    const Stride* strides = log.strides.items.data() + log.strides.taken;
-    log.strides.taken += bursts.loops;
-    done = std::max(done, world_.memory.transfer(index_, port, bursts, strides, counters_));
+    const Bursts& bursts = *log.bursts.next++;
+    const Stride* strides = std::exchange(log.strides.next, log.strides.next + bursts.loops);
+    done = std::max(
+        done, world_.memory.transfer(index_, port, bursts, strides, world_.detailed ? &counters_ : nullptr));
     more = bursts.has_more;
   }
   return done;
 }
 
+template <bool kDetailed>
 __attribute__((always_inline)) inline void CoreClock::complete(const Step& step, Cycles begin, Cycles end) {
   Lane& lane = lane_of(step);
   Site& site = recorder.log.sites.all[step.site];
@@ -96,13 +95,15 @@ __attribute__((always_inline)) inline void CoreClock::complete(const Step& step,
   lane.started = begin;
   counters_.busy[index_of(step.pipe)] += added;
   site.busy += added;
-  site.cycles += end - begin;
-  if (world_.detailed) [[unlikely]] {
-    world_.timeline.add_work(index_, step.pipe,
-                             {begin, end, step.site, 1, static_cast<float>(added), static_cast<float>(end - begin)});
+  if (kDetailed) {
+    site.cycles += end - begin;
+    world_.timeline.add_work(
+        index_, step.pipe,
+        {begin, end, step.site, 1, static_cast<float>(added), static_cast<float>(end - begin)});
   }
 }
 
+template <bool kDetailed>
 __attribute__((always_inline)) inline void CoreClock::work(const Step& step, Cycles begin) {
   Lane& lane = lane_of(step);
   lane.free = begin + step.cycles;
@@ -113,7 +114,7 @@ __attribute__((always_inline)) inline void CoreClock::work(const Step& step, Cyc
     end = std::max(end, transfer(lane.port));
     lane.free = std::max(lane.free, lane.port.next);
   }
-  complete(step, begin, end);
+  complete<kDetailed>(step, begin, end);
 }
 
 void CoreClock::work_on_scalar(const Step& step) {
@@ -121,7 +122,7 @@ void CoreClock::work_on_scalar(const Step& step) {
   Port& port = lanes_[kScalar].port;
   port.next = begin;
   now_ = step.action == Action::Fetch ? transfer(port) : begin + step.cycles;
-  complete(step, begin, now_);
+  world_.detailed ? complete<true>(step, begin, now_) : complete<false>(step, begin, now_);
 }
 
 void CoreClock::show_sync(const Step& step, Cycles begin, Cycles end, uint32_t link) {
@@ -129,96 +130,120 @@ void CoreClock::show_sync(const Step& step, Cycles begin, Cycles end, uint32_t l
   Site& site = recorder.log.sites.all[step.site];
   site.cycles += end - begin;
   site.busy += end - begin;
-  if (world_.detailed) world_.timeline.add_sync(index_, {.start = begin, .end = end, .site = step.site, .link = link});
+  if (world_.detailed)
+    world_.timeline.add_sync(index_, {.start = begin, .end = end, .site = step.site, .link = link});
 }
 
 // With the unit flag, an instruction starts right behind the other pipe's, and ends no sooner than that one.
-__attribute__((always_inline)) inline void CoreClock::signal(const Step& step) {
+void CoreClock::signal(const Step& step) {
   const Lane& lane = lane_of(step);
   Cycles& time = flags_[step.flag] = std::max({now_, lane.free, lane.done});
-  if (is_unit_flag(step.flag)) [[unlikely]]
-    unit_flag_ends_[step.flag % 2] = std::exchange(time, lane.started);
-  if (world_.detailed) [[unlikely]]
-    show_sync(step, time, time, flag_links_[step.flag] = ++links_);
+  if (is_unit_flag(step.flag)) unit_flag_ends_[step.flag % 2] = std::exchange(time, lane.started);
+  if (world_.detailed) show_sync(step, time, time, flag_links_[step.flag] = ++links_);
 }
 
-__attribute__((always_inline)) inline void CoreClock::await(const Step& step, Cycles time, uint32_t link) {
+void CoreClock::await(const Step& step, Cycles time, uint32_t link) {
   Cycles& free = step.pipe == Pipe::S ? now_ : lane_of(step).free;
   const Cycles begin = std::exchange(free, std::max(free, time));
   counters_.waiting[index_of(step.pipe)] += free - begin;
-  if (step.site != Sites::kNone) [[unlikely]]
-    show_sync(step, begin, free, link);
+  if (step.site != Sites::kNone) show_sync(step, begin, free, link);
 }
 
 void CoreClock::barrier(const Step& step) {
   Cycles& free = step.pipe == Pipe::All ? now_ : lane_of(step).free;
-  const Cycles begin = std::exchange(free, step.pipe == Pipe::All ? end() : std::max(free, lane_of(step).done));
+  const Cycles begin =
+      std::exchange(free, step.pipe == Pipe::All ? end() : std::max(free, lane_of(step).done));
   show_sync(step, begin, free, 0);
 }
 
 // A signal between cores takes a write to L2 and a read.
 bool CoreClock::meet(const Step& step) {
-  auto& bursts = recorder.log.bursts;
-  const Meeting meeting = bursts.items[bursts.taken].address;
-  if (step.action == Action::CrossSignal) {
-    issue(step);
-    const Cycles time = step.pipe == Pipe::All ? end() : std::max({now_, lane_of(step).free, lane_of(step).done});
+  const Meeting meeting = recorder.log.bursts.next->address;
+  std::optional<Cycles> arrival;
+  if (step.action == Action::CrossAwait && !(arrival = world_.meetings.await(meeting, index_))) return false;
+  ++recorder.log.bursts.next;
+  now_ = world_.detailed ? issue<true>(step, now_) : issue<false>(step, now_);
+  if (arrival) {
+    await(step, *arrival + 2 * cycles_of_ns(costs().l2_latency_ns), 0);
+  } else {
+    const Cycles time =
+        step.pipe == Pipe::All ? end() : std::max({now_, lane_of(step).free, lane_of(step).done});
     world_.meetings.signal(meeting, time);
     show_sync(step, time, time, 0);
-  } else {
-    const std::optional<Cycles> time = world_.meetings.await(meeting, index_);
-    if (!time) return false;
-    issue(step);
-    await(step, *time + 2 * cycles_of_ns(costs().l2_latency_ns), 0);
   }
-  ++bursts.taken;
   return true;
 }
 
-Cycles CoreClock::run(Cycles limit) {
-  Fifo<Step>& steps = recorder.log.steps;
-  for (const size_t count = steps.items.size(); steps.taken < count; ++steps.taken) {
-    const Step step = steps.items[steps.taken];
+void CoreClock::take_rare(const Step& step) {
+  switch (step.action) {
+    case Action::Signal:
+      return signal(step);
+    case Action::Await:
+      await(step, flags_[step.flag], flag_links_[step.flag]);
+      if (is_unit_flag(step.flag))
+        lane_of(step).done = std::max(lane_of(step).done, unit_flag_ends_[step.flag % 2]);
+      return;
+    case Action::Barrier:
+      return barrier(step);
+    case Action::Join:
+      now_ = std::max({now_, lane_of(step).free, lane_of(step).done});
+      return;
+    case Action::StartBlock:
+      return start_block();
+    case Action::EndBlock:
+      return end_block();
+    case Action::AskTime:
+      recorder.time = static_cast<uint64_t>(world_.first_tick + microseconds(now_) * costs().timer_mhz);
+      return;
+    default:
+      return work_on_scalar(step);
+  }
+}
+
+template <bool kDetailed>
+Cycles CoreClock::run_steps(Cycles limit) {
+  Fifo<Step>& steps = recorder.steps;
+  Cycles now = now_;
+  Cycles turn = kNever;
+  Step* next = steps.next;
+  for (const Step* const last = steps.end; next != last; ++next) {
+    __builtin_prefetch(next + 32);
+    const Step& step = *next;
     if (step.action == Action::Copy || step.action == Action::Fetch) {
-      if (const Cycles turn = turn_of(step); turn > limit) return turn;
+      if (const Cycles begin = std::max(now + step.scalar, lane_of(step).free); begin > limit) {
+        turn = begin;
+        break;
+      }
     } else if (step.action == Action::CrossSignal || step.action == Action::CrossAwait) {
+      now_ = now;
       waits = !meet(step);
+      now = now_;
       if (waits) break;
       continue;
     }
-    issue(step);
-    switch (step.action) {
-      case Action::Signal:
-        signal(step);
-        break;
-      case Action::Await:
-        await(step, flags_[step.flag], world_.detailed ? flag_links_[step.flag] : 0);
-        if (is_unit_flag(step.flag)) [[unlikely]]
-          lane_of(step).done = std::max(lane_of(step).done, unit_flag_ends_[step.flag % 2]);
-        break;
-      case Action::OrderedWork:
-        work(step, std::max(lane_of(step).free, lane_of(step).done));
-        break;
-      case Action::Barrier:
-        barrier(step);
-        break;
-      case Action::Join:
-        now_ = std::max({now_, lane_of(step).free, lane_of(step).done});
-        break;
-      case Action::StartBlock:
-        start_block();
-        break;
-      case Action::EndBlock:
-        end_block();
-        break;
-      case Action::AskTime:
-        recorder.time = static_cast<uint64_t>(world_.first_tick + microseconds(now_) * costs().timer_mhz);
-        break;
-      default:
-        step.pipe == Pipe::S ? work_on_scalar(step) : work(step, lane_of(step).free);
+    now = issue<kDetailed>(step, now);
+    const bool is_queued = step.pipe != Pipe::S;
+    const bool is_plain = !kDetailed && is_queued && !is_unit_flag(step.flag);
+    if (step.action == Action::Signal && is_plain) {
+      flags_[step.flag] = std::max(lane_of(step).free, lane_of(step).done);
+    } else if (step.action == Action::Await && is_plain) {
+      lane_of(step).free = std::max(lane_of(step).free, flags_[step.flag]);
+    } else if (step.action >= Action::Work && step.action <= Action::Copy && is_queued) {
+      const Lane& lane = lane_of(step);
+      work<kDetailed>(step, step.action == Action::OrderedWork ? std::max(lane.free, lane.done) : lane.free);
+    } else {
+      now_ = now;
+      take_rare(step);
+      now = now_;
     }
   }
-  return kNever;
+  steps.next = next;
+  now_ = now;
+  return turn;
+}
+
+Cycles CoreClock::run(Cycles limit) {
+  return world_.detailed ? run_steps<true>(limit) : run_steps<false>(limit);
 }
 
 }  // namespace ascendsim::timing

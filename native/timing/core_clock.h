@@ -43,8 +43,8 @@ class CoreClock {
   Cycles now() const { return now_; }
   // When all that was issued is complete.
   Cycles end() const;
-  // Of the whole launch, once it has ended.
-  Counters totals() const;
+  // Of the whole launch. Call it once, at the end.
+  const Counters& totals();
 
   Recorder recorder;
   Cycles start = 0;
@@ -63,12 +63,17 @@ class CoreClock {
   };
 
   Lane& lane_of(const Step& step) { return lanes_[index_of(step.pipe)]; }
-  Cycles turn_of(const Step& step);
-  void issue(const Step& step);
+  template <bool kDetailed>
+  Cycles run_steps(Cycles limit);
+  template <bool kDetailed>
+  Cycles issue(const Step& step, Cycles now);
+  void take_rare(const Step& step);
   void start_block();
   void end_block();
   Cycles transfer(Port& port);
+  template <bool kDetailed>
   void work(const Step& step, Cycles begin);
+  template <bool kDetailed>
   void complete(const Step& step, Cycles begin, Cycles end);
   void work_on_scalar(const Step& step);
   void signal(const Step& step);

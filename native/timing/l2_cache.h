@@ -31,16 +31,19 @@ class L2Cache {
   bool holds(const Line& line) const { return line.generation >= oldest_; }
 
   // Makes it the most recently used. `writer` is 0 for a read.
-  void use(Line& line, uint8_t writer) {
-    if (holds(line)) {
-      count(line, -1);
-    } else {
-      line = {};
-      ++held_;
+  __attribute__((always_inline)) void use(Line& line, uint8_t writer) {
+    const bool is_held = holds(line);
+    if (is_held) {
+      if (line.generation == newest_ && (writer == 0 || line.writer == writer)) return;
+      --generation(line.generation).lines;
+      generation(line.generation).dirty -= line.writer != 0 ? 1 : 0;
     }
+    held_ += is_held ? 0 : 1;
+    if (writer != 0 || !is_held) line.writer = writer;
     line.generation = newest_;
-    if (writer != 0) line.writer = writer;
-    if (count(line, 1) >= generation_lines_) [[unlikely]]
+    Generation& newest = generation(newest_);
+    if (line.writer != 0) ++newest.dirty;
+    if (++newest.lines >= generation_lines_) [[unlikely]]
       start_generation();
   }
 
@@ -59,11 +62,6 @@ class L2Cache {
   };
 
   Generation& generation(uint32_t number) { return generations_[number % generations_.size()]; }
-  int32_t count(const Line& line, int32_t change) {
-    Generation& counted = generation(line.generation);
-    counted.dirty += line.writer != 0 ? change : 0;
-    return counted.lines += change;
-  }
 
   Page* page(uint64_t number);
   void forget_pages();

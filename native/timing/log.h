@@ -1,39 +1,17 @@
-// What one core has done, and the model has yet to place in time. The core's thread adds to it during a
+// What goes with the steps that the model has yet to place in time. The core's thread adds to it during a
 // round, and the launching thread takes from it between rounds.
 #pragma once
 #include <array>
 #include <unordered_map>
 #include <vector>
 
+#include "machine/steps.h"
 #include "timing/memory_system.h"
 
 namespace ascendsim::timing {
 
-enum class Action : uint8_t {
-  StartBlock,
-  EndBlock,
-  Work,         // within the core
-  OrderedWork,  // the same, behind a barrier from auto-sync
-  Load,         // from L1
-  Copy,         // to or from GM, with bursts
-  Fetch,        // of a line of the data cache, with bursts
-  Signal,
-  Await,
-  Barrier,
-  Join,
-  CrossSignal,  // with bursts, whose address is the meeting
-  CrossAwait,
-  AskTime,
-};
-
-struct Step {
-  Action action;
-  Pipe pipe;
-  uint16_t flag;
-  uint32_t site;
-  float scalar;  // the scalar unit's cycles since the last step
-  float cycles;  // for which its pipe can start no other
-};
+// Cores that get ahead of the others in modelled time wait in their logs. Past this many steps they go on.
+inline constexpr size_t kMostWaitingSteps = 1 << 20;
 
 // One kind of instruction on one line.
 struct Site {
@@ -53,8 +31,9 @@ class Sites {
   static constexpr uint32_t kNone = UINT32_MAX;
 
   uint32_t find(SourceLine source, const char* name, Pipe pipe) {
-    const uint64_t key = (reinterpret_cast<uint64_t>(source.file) * 31 + reinterpret_cast<uint64_t>(name)) * 8191 +
-                         source.line * 8 + index_of(pipe);
+    const uint64_t key =
+        (reinterpret_cast<uint64_t>(source.file) * 31 + reinterpret_cast<uint64_t>(name)) * 8191 +
+        source.line * 8 + index_of(pipe);
     uint32_t& recent = recent_[key * 0x9e3779b97f4a7c15 >> 56];
     if (!is(recent, source, name, pipe)) [[unlikely]]
       recent = look_up(key, source, name, pipe);
@@ -87,23 +66,7 @@ class Sites {
   std::unordered_multimap<uint64_t, uint32_t> by_key_;
 };
 
-template <class T>
-struct Fifo {
-  std::vector<T> items;
-  size_t taken = 0;
-
-  size_t size() const { return items.size() - taken; }
-  void clear() { items.clear(), taken = 0; }
-  // Moves each item a bounded number of times.
-  void compact() {
-    if (taken < size()) return;
-    items.erase(items.begin(), items.begin() + taken);
-    taken = 0;
-  }
-};
-
 struct Log {
-  Fifo<Step> steps;
   Fifo<Bursts> bursts;
   Fifo<Stride> strides;
   Fifo<std::pair<uint32_t, Counters>> blocks;  // for each EndBlock of a detailed profile

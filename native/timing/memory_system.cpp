@@ -9,7 +9,7 @@ constexpr auto kLineBytes = static_cast<uint64_t>(Costs().l2_line_bytes);
 constexpr auto kSectorBytes = static_cast<uint64_t>(Costs().sector_bytes);
 
 // Requests are booked in packets of this many.
-constexpr uint32_t kPacketRequests = 8;
+constexpr uint32_t kPacketRequests = 16;
 
 }  // namespace
 
@@ -36,10 +36,13 @@ void MemorySystem::start_launch() {
               static_cast<uint32_t>(costs().crowd_cores)};
 }
 
+template <bool kReads>
 class MemorySystem::Transfer {
  public:
   Transfer(MemorySystem& system, uint32_t core, Port& port, const Bursts& bursts)
-      : system_(system), figures_(system.figures_), port_(port), bursts_(bursts), core_(core) {}
+      : system_(system), figures_(system.figures_), port_(port), bursts_(bursts), core_(core) {
+    start_packet();
+  }
 
   // A burst that starts within a block of 32 bytes goes sector by sector.
   __attribute__((always_inline)) void send(uint64_t address) {
@@ -51,21 +54,38 @@ class MemorySystem::Transfer {
       const auto sectors = static_cast<uint32_t>(std::min(end, (line + 1) * kSectors) - sector);
       unaligned_ += aligned ? 0 : sectors;
       request(system_.cache_.line(line), sectors, aligned ? 1 : sectors);
-      if (packet_.requests >= kPacketRequests) book();
+      if (packet_.requests >= kPacketRequests) book(), start_packet();
       sector += sectors;
     }
   }
 
-  __attribute__((always_inline)) Cycles finish(Counters& counters) {
-    if (packet_.requests != 0) book();
-    const bool reads = bursts_.use == Use::Read;
-    (reads ? counters.l2_read_hits : counters.l2_write_hits) += sectors_ - missed_sectors_;
-    (reads ? counters.l2_read_misses : counters.l2_write_misses) += missed_sectors_;
+  __attribute__((noinline)) static Cycles run(MemorySystem& system, uint32_t core, Port& port,
+                                              const Bursts& bursts, const Stride* strides,
+                                              Counters* counters) {
+    Transfer transfer(system, core, port, bursts);
+    if (bursts.loops == 0) {
+      transfer.send(bursts.address);
+    } else {
+      Stride loops[3];
+      for (uint32_t i = 0; i < bursts.loops; ++i) loops[i] = strides[i];
+      for (uint32_t i = 0; i < loops[2].count * loops[1].count; ++i) {
+        uint64_t address =
+            bursts.address + i / loops[1].count * loops[2].pitch + i % loops[1].count * loops[1].pitch;
+        for (uint32_t k = 0; k < loops[0].count; ++k, address += loops[0].pitch) transfer.send(address);
+      }
+    }
+    if (transfer.packet_.requests != 0) transfer.book();
+    if (counters != nullptr) transfer.count(*counters);
+    return transfer.done_;
+  }
+
+  __attribute__((always_inline)) void count(Counters& counters) const {
+    (kReads ? counters.l2_read_hits : counters.l2_write_hits) += sectors_ - missed_sectors_;
+    (kReads ? counters.l2_read_misses : counters.l2_write_misses) += missed_sectors_;
     counters.hbm_bytes += hbm_lines_ * static_cast<double>(kLineBytes);
     counters.gm_requests += requests_;
     counters.crowded_requests += crowded_;
     counters.unaligned_requests += unaligned_;
-    return done_;
   }
 
  private:
@@ -82,28 +102,33 @@ class MemorySystem::Transfer {
 
   __attribute__((always_inline)) void request(L2Cache::Line& line, uint32_t sectors, uint32_t requests) {
     L2Cache& cache = system_.cache_;
-    const bool reads = bursts_.use == Use::Read;
     const bool hits = cache.holds(line);
-    const auto now = static_cast<uint32_t>(static_cast<int64_t>(port_.next + figures_.l2_latency));
+    const uint32_t now = now_;
     packet_.requests += requests;
     packet_.sectors += sectors;
     if (hits) {
-      reads ? read_held(line, now, requests) : write_held(line, now);
-      return cache.use(line, reads ? 0 : core_ + 1);
+      kReads ? read_held(line, now, requests) : write_held(line, now);
+      return cache.use(line, kReads ? 0 : core_ + 1);
     }
     missed_sectors_ += sectors;
-    const bool fetches = reads || bursts_.use == Use::Atomic;
+    const bool fetches = kReads || bursts_.use == Use::Atomic;
     packet_.fetches += fetches ? 1 : 0;
     packet_.fetching += fetches ? requests : 0;
     if (bursts_.bypasses_l2) {
-      packet_.writes += reads ? 0 : 1;
+      packet_.writes += kReads ? 0 : 1;
       return;
     }
-    cache.use(line, reads ? 0 : core_ + 1);
-    line.time = now + (fetches ? static_cast<uint32_t>(fetch_time()) : 0);
+    cache.use(line, kReads ? 0 : core_ + 1);
+    line.time = fetches ? fetched_ : now;
     line.readers = 1U << core_ % 32;
     line.crowd = 1;
     if (cache.unwritten != 0) --cache.unwritten, ++packet_.writes;
+  }
+
+  __attribute__((always_inline)) void start_packet() {
+    const Cycles hit = port_.next + figures_.l2_latency;
+    now_ = static_cast<int64_t>(hit);
+    fetched_ = static_cast<int64_t>(hit + fetch_time());
   }
 
   // How much longer than a hit a miss takes.
@@ -127,14 +152,14 @@ class MemorySystem::Transfer {
   bool is_crowded(const L2Cache::Line& line) const { return line.crowd > figures_.crowd; }
 
   // Cores take turns to write to a line.
-  void write_held(L2Cache::Line& line, uint32_t now) {
+  __attribute__((always_inline)) void write_held(L2Cache::Line& line, uint32_t now) {
     const Cycles ahead = static_cast<int32_t>(line.time - now) + figures_.l2_latency;
     const bool queues = line.writer != 0 && line.writer != core_ + 1 && ahead > 0;
     if (queues) wait(ahead, 1), ++crowded_;
     line.time = now + (queues ? static_cast<uint32_t>(ahead) : 0);
   }
 
-  void wait(Cycles delay, uint32_t requests) {
+  __attribute__((always_inline)) void wait(Cycles delay, uint32_t requests) {
     packet_.delay = std::max(packet_.delay, delay);
     packet_.delays += delay * requests;
   }
@@ -177,6 +202,8 @@ class MemorySystem::Transfer {
   const Bursts bursts_;
   const uint32_t core_;
   Packet packet_;
+  uint32_t now_ = 0;      // the low bits of the time at which a hit would be complete
+  uint32_t fetched_ = 0;  // and a miss
   Cycles done_ = 0;
   uint32_t requests_ = 0;
   uint32_t sectors_ = 0;
@@ -187,17 +214,9 @@ class MemorySystem::Transfer {
 };
 
 Cycles MemorySystem::transfer(uint32_t core, Port& port, const Bursts& bursts, const Stride* strides,
-                              Counters& counters) {
-  Transfer transfer(*this, core, port, bursts);
-  Stride loops[3];
-  std::copy_n(strides, bursts.loops, loops);
-  for (uint32_t i = 0; i < loops[2].count; ++i) {
-    for (uint32_t j = 0; j < loops[1].count; ++j) {
-      uint64_t address = bursts.address + i * loops[2].pitch + j * loops[1].pitch;
-      for (uint32_t k = 0; k < loops[0].count; ++k, address += loops[0].pitch) transfer.send(address);
-    }
-  }
-  return transfer.finish(counters);
+                              Counters* counters) {
+  const auto run = bursts.use == Use::Read ? Transfer<true>::run : Transfer<false>::run;
+  return run(*this, core, port, bursts, strides, counters);
 }
 
 }  // namespace ascendsim::timing

@@ -30,10 +30,11 @@ class MemorySystem {
  public:
   void start_launch();
 
-  // Returns when the last request is complete.
-  Cycles transfer(uint32_t core, Port& port, const Bursts& bursts, const Stride* strides, Counters& counters);
+  // Returns when the last request is complete. `counters` may be null.
+  Cycles transfer(uint32_t core, Port& port, const Bursts& bursts, const Stride* strides, Counters* counters);
 
  private:
+  template <bool kReads>
   class Transfer;
 
   L2Cache cache_;

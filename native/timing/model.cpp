@@ -9,8 +9,6 @@ namespace {
 
 // A core runs this far past the next one before it gives way.
 constexpr Cycles kLead = 256;
-// Cores that get ahead of the others in modelled time wait in their logs. Past this many steps they go on.
-constexpr size_t kMostWaitingSteps = 1 << 20;
 
 std::atomic<double> clock_us{0};
 
@@ -54,17 +52,18 @@ void Model::start(std::span<Core* const> cores) {
   }
 }
 
-void Model::relay(std::span<Core* const> senders, uint32_t from, std::span<Core* const> receivers, uint32_t to) {
+void Model::relay(std::span<Core* const> senders, uint32_t from, std::span<Core* const> receivers,
+                  uint32_t to) {
   shared().world.meetings.relay(points_of(senders, from), points_of(receivers, to));
 }
 
 void Model::end_round() {
   size_t waiting = 0;
-  for (const Core* core : cores_) waiting += clock_of(*core).recorder.log.steps.size();
+  for (const Core* core : cores_) waiting += clock_of(*core).recorder.steps.size();
   advance(waiting > kMostWaitingSteps);
   for (const Core* core : cores_) {
     Log& log = clock_of(*core).recorder.log;
-    log.steps.compact();
+    clock_of(*core).recorder.steps.compact();
     log.bursts.compact();
     log.strides.compact();
     log.blocks.compact();
@@ -105,16 +104,19 @@ void Model::advance(bool to_the_end) {
 void Model::sum_up(const Core& core) {
   CoreClock& clock = clock_of(core);
   clock.recorder.settle();
-  const Counters counters = clock.totals();
+  const Counters& counters = clock.totals();
   const std::vector<Site>& sites = clock.recorder.log.sites.all;
-  profile.totals += counters;
+  profile.gm_read += counters.gm_read;
+  profile.gm_written += counters.gm_written;
+  for (size_t pipe = 0; pipe < kPipeCount; ++pipe) profile.instructions[pipe] += counters.instructions[pipe];
   profile.polls |= clock.recorder.polls;
   const auto* busiest = std::ranges::max_element(counters.busy);
   if (*busiest > profile.most_busy[index_of(profile.bound)]) {
     profile.bound = static_cast<Pipe>(busiest - counters.busy.begin());
     std::optional<Site>& dearest = profile.dearest = std::nullopt;
     for (const Site& site : sites) {
-      if (site.pipe == profile.bound && !site.is_sync && (!dearest || site.busy > dearest->busy)) dearest = site;
+      if (site.pipe == profile.bound && !site.is_sync && (!dearest || site.busy > dearest->busy))
+        dearest = site;
     }
   }
   for (size_t pipe = 0; pipe < kPipeCount; ++pipe)

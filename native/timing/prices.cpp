@@ -67,6 +67,7 @@ Price price_vector(CostClass cost, uint32_t repeats, DType dtype, BankTime banks
   const Cycles cycles = repeats * unhindered + in_groups + in_banks;
   counters.group_conflict_cycles += in_groups;
   counters.bank_conflict_cycles += in_banks;
+  counters.vector_ideal_cycles += repeats * unhindered;
   counters.vector_operations += repeats * lanes;
   cycles_by_type(dtype, counters) += cycles;
   return pipelined(cycles, costs().vector_latency_cycles);
@@ -76,6 +77,7 @@ Price price_product(const Description& description, DType dtype, Counters& count
   const Cycles cycles =
       description.work * (description.cost == CostClass::MmadFloat ? costs().cube_float_cycles : 1);
   const bool of_integers = dtype == DType::Int8 || dtype == DType::Int4;
+  counters.cube_ideal_cycles += cycles;
   counters.cube_operations += description.work * (2.0 * 16 * 16 * 8 * kBlockBytes / bits_of(dtype));
   ++(of_integers ? counters.cube_int_instructions : counters.cube_float_instructions);
   if (dtype == DType::Int8) counters.cube_int8_cycles += cycles;
@@ -84,10 +86,11 @@ Price price_product(const Description& description, DType dtype, Counters& count
 }
 
 Price price_move(const Description& description, Space to, uint64_t bytes, bool reaches_gm) {
-  const Cycles draining = description.pipe == Pipe::FIX ? description.work * costs().fixpipe_fractal_cycles : 0;
+  const Cycles draining =
+      description.pipe == Pipe::FIX ? description.work * costs().fixpipe_fractal_cycles : 0;
   if (reaches_gm) return {std::max(draining, costs().copy_issue_cycles), 0};
   if (description.pipe == Pipe::FIX && to == Space::L1) return {draining, costs().load_latency_cycles};
-  const double rate = to == Space::L0B                                     ? costs().l0b_bytes_per_cycle
+  const double rate = to == Space::L0B                                       ? costs().l0b_bytes_per_cycle
                       : to == Space::BiasTable || to == Space::FixpipeBuffer ? costs().table_bytes_per_cycle
                                                                              : costs().l0a_bytes_per_cycle;
   return {static_cast<double>(bytes) / rate + description.stalls, costs().load_latency_cycles};

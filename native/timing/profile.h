@@ -21,10 +21,12 @@ struct Profile {
   double start_us = 0;  // on the device's clock
   double duration_us = 0;
   bool polls = false;
-  ByPipe<Cycles> most_busy{};  // each pipe's time on the core where that is longest
-  Pipe bound = Pipe::S;  // the pipe for which that is longest
+  ByPipe<Cycles> most_busy{};   // each pipe's time on the core where that is longest
+  Pipe bound = Pipe::S;         // the pipe for which that is longest
   std::optional<Site> dearest;  // its instruction that took longest there
-  Counters totals;
+  ByPipe<double> instructions{};
+  double gm_read = 0;
+  double gm_written = 0;
 
   // The rest is filled only in a detailed profile.
   bool detailed = false;

@@ -5,8 +5,8 @@
 namespace ascendsim::timing {
 namespace {
 
-// Queue calls take no step of the machine, so this many flags with no instruction end a turn.
-constexpr uint32_t kFlagsPerTurn = 1 << 14;
+// More than a log ever holds otherwise.
+constexpr size_t kMostSteps = kMostWaitingSteps + (1 << 17);
 // A poll reads the same few bytes at least this often, with no other copy between.
 constexpr uint32_t kPollReads = 32;
 constexpr uint64_t kPollBytes = 72 * 64;
@@ -21,15 +21,16 @@ void Recorder::start_launch(const Core& core, bool detailed) {
   auto_sync_ = (core.launch->kernel->flags & abi::kAutoSync) != 0 && !core.is_cube();
   issue_cycles_ = costs().issue_cycles;
   access_cycles_ = costs().scalar_access_cycles;
-  queue_call_cycles_ = costs().queue_call_cycles;
+  flag_cycles_ = {static_cast<float>(issue_cycles_), static_cast<float>(costs().queue_call_cycles)};
+  names_flags_ = detailed;
   if (std::exchange(has_counts_, false)) line_counts_ = {};
   if (std::exchange(has_cached_, false)) cached_lines_ = {};
-  log.steps.clear();
+  steps.clear();
   log.bursts.clear();
   log.strides.clear();
   log.blocks.clear();
   log.sites.clear();
-  counters = {};
+  counters.clear(detailed);
   scalar_ = 0;
   scalar_accesses_ = 0;
   polls = false;
@@ -37,12 +38,12 @@ void Recorder::start_launch(const Core& core, bool detailed) {
   forget_tags(Pipe::All);
 }
 
-__attribute__((always_inline)) inline void Recorder::add(Action action, Pipe pipe, uint32_t site, Cycles cycles,
-                                                         uint32_t flag) {
+__attribute__((always_inline)) inline void Recorder::add(Action action, Pipe pipe, uint32_t site,
+                                                         Cycles cycles, uint32_t flag) {
   if (scalar_accesses_ != 0) [[unlikely]]
     scalar_ += static_cast<double>(std::exchange(scalar_accesses_, 0)) * access_cycles_;
-  log.steps.items.push_back({action, pipe, static_cast<uint16_t>(flag), site,
-                             static_cast<float>(std::exchange(scalar_, 0)), static_cast<float>(cycles)});
+  steps.push({action, pipe, static_cast<uint16_t>(flag), site, static_cast<float>(std::exchange(scalar_, 0)),
+              static_cast<float>(cycles)});
 }
 
 void Recorder::start_block() { add(Action::StartBlock, Pipe::S); }
@@ -52,14 +53,14 @@ void Recorder::end_block() {
   forget_tags(Pipe::All);
   if (!detailed_) return;
   settle();
-  log.blocks.items.emplace_back(core_->block, std::exchange(counters, {}));
+  log.blocks.push({core_->block, std::exchange(counters, {})});
 }
 
 // ---- Instructions
 
-__attribute__((always_inline)) inline void Recorder::add_instruction(Action action, Pipe pipe, SourceLine source,
-                                                                     const char* name, Price price, Tags tags,
-                                                                     uint64_t bytes) {
+__attribute__((always_inline)) inline void Recorder::add_instruction(Action action, Pipe pipe,
+                                                                     SourceLine source, const char* name,
+                                                                     Price price, Tags tags, uint64_t bytes) {
   if (auto_sync_) {
     Tags& running = tags_[index_of(pipe)];
     if (pipe == Pipe::V && running.clash(tags)) {
@@ -76,11 +77,11 @@ __attribute__((always_inline)) inline void Recorder::add_instruction(Action acti
   ++site.count;
   ++counters.instructions[index_of(pipe)];
   scalar_ += issue_cycles_;
-  turn_flags_ = 0;
   add(action, pipe, index, price.cycles);
 }
 
-__attribute__((always_inline)) inline void Recorder::add_bursts(const Access& access, Pipe pipe, bool has_more) {
+__attribute__((always_inline)) inline void Recorder::add_bursts(const Access& access, Pipe pipe,
+                                                                bool has_more) {
   const bool reads = access.use == Use::Read;
   (reads ? counters.gm_read : counters.gm_written) += static_cast<double>(access.bytes());
   watch_for_poll(access.begin(), access.bytes(), !reads);
@@ -92,11 +93,11 @@ __attribute__((always_inline)) inline void Recorder::add_bursts(const Access& ac
     if (pipe == Pipe::FIX && bursts.loops == 0 && stride.pitch == bursts.length) {
       bursts.length *= stride.count;
     } else {
-      log.strides.items.push_back(stride);
+      log.strides.push(stride);
       ++bursts.loops;
     }
   }
-  log.bursts.items.push_back(bursts);
+  log.bursts.push(bursts);
 }
 
 void Recorder::run(const Description& description, SourceLine source, std::span<const Access> accesses,
@@ -164,7 +165,8 @@ void Recorder::run(const PlainInstruction& instruction) {
   }
   if (use == Use::Update) sweeps.read(sweeps.write);
   add_instruction(Action::Work, pipe, source, name,
-                  price_vector(cost, repeats, dst->dtype, banks_.time_of(sweeps, repeats), counters), tags, bytes);
+                  price_vector(cost, repeats, dst->dtype, banks_.time_of(sweeps, repeats), counters), tags,
+                  bytes);
 }
 
 // ---- Synchronisation
@@ -177,15 +179,16 @@ uint32_t Recorder::sync_site(SourceLine source, const char* api, Pipe pipe) {
 }
 
 bool Recorder::pass_flag(SyncSide side, const char* api, Pipe pipe, uint32_t flag, SourceLine source) {
-  if (!is_unit_flag(flag)) scalar_ += flag < kEventFlags ? issue_cycles_ : queue_call_cycles_;
+  scalar_ += flag_cycles_[flag >= kEventFlags];
   add(side == SyncSide::Signal ? Action::Signal : Action::Await, pipe,
       detailed_ ? sync_site(source, api, pipe) : Sites::kNone, 0, flag);
-  return ++turn_flags_ % kFlagsPerTurn == 0;
+  // Queue calls take no step of the machine, so a loop of nothing else would never end its turn.
+  return steps.size() > kMostSteps;
 }
 
 void Recorder::meet(SyncSide side, const char* api, Pipe pipe, Meeting meeting, SourceLine source) {
   scalar_ += issue_cycles_;
-  log.bursts.items.push_back({meeting});
+  log.bursts.push({meeting});
   add(side == SyncSide::Signal ? Action::CrossSignal : Action::CrossAwait, pipe,
       sync_site(source, api, pipe == Pipe::All ? Pipe::S : pipe));
 }

@@ -59,8 +59,6 @@ class Recorder final : public CoreTimer {
   Cycles scalar_ = 0;  // since the last step
   Cycles issue_cycles_ = 0;
   Cycles access_cycles_ = 0;
-  Cycles queue_call_cycles_ = 0;
-  uint32_t turn_flags_ = 0;
   uint64_t polled_ = 0;
   uint32_t polls_in_a_row_ = 0;
   ByPipe<Tags> tags_{};

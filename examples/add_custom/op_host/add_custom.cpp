@@ -14,6 +14,7 @@ ge::graphStatus Tile(gert::TilingContext* context) {
   const gert::Shape& shape = context->GetInputShape(0)->GetStorageShape();
   if (shape != context->GetInputShape(1)->GetStorageShape()) return ge::GRAPH_FAILED;
   const uint64_t length = shape.GetShapeSize();
+  if (length > UINT32_MAX) return ge::GRAPH_FAILED;
   const uint32_t elementBytes = ge::GetSizeByDataType(context->GetInputDesc(0)->GetDataType());
   const uint32_t cores = platform_ascendc::PlatformAscendC(context->GetPlatformInfo()).GetCoreNumAiv();
 
@@ -24,7 +25,6 @@ ge::graphStatus Tile(gert::TilingContext* context) {
 
   optiling::AddTiling tiling;
   tiling.set_length(length);
-  tiling.set_perCore(linesPerCore * perLine);
   tiling.set_perTile(kTileBytes / elementBytes);
   tiling.SaveToBuffer(context->GetRawTilingData()->GetData(), context->GetRawTilingData()->GetCapacity());
   context->GetRawTilingData()->SetDataSize(tiling.GetDataSize());

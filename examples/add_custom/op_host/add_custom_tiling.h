@@ -5,8 +5,7 @@
 namespace optiling {
 
 BEGIN_TILING_DATA_DEF(AddTiling)
-TILING_DATA_FIELD_DEF(uint64_t, length);   // elements in all
-TILING_DATA_FIELD_DEF(uint64_t, perCore);  // elements for each core but the last
+TILING_DATA_FIELD_DEF(uint32_t, length);   // elements in all
 TILING_DATA_FIELD_DEF(uint32_t, perTile);  // elements in one buffer
 END_TILING_DATA_DEF;
 

@@ -53,8 +53,10 @@ extern "C" __global__ __aicore__ void add_custom(GM_ADDR x, GM_ADDR y, GM_ADDR z
                                                  GM_ADDR tiling) {
   GET_TILING_DATA(plan, tiling);
   AddKernel<DTYPE_X> kernel(x, y, z, plan.perTile);
-  const uint64_t begin = GetBlockIdx() * plan.perCore;
-  const uint64_t end = begin + plan.perCore < plan.length ? begin + plan.perCore : plan.length;
+  const uint64_t perLine = 512 / sizeof(DTYPE_X);  // cores start on whole lines of global memory
+  const uint64_t perCore = (plan.length + GetBlockNum() * perLine - 1) / (GetBlockNum() * perLine) * perLine;
+  const uint64_t begin = GetBlockIdx() * perCore;
+  const uint64_t end = begin + perCore < plan.length ? begin + perCore : plan.length;
   for (uint64_t start = begin; start < end; start += plan.perTile) {
     kernel.AddTile(start, end - start < plan.perTile ? end - start : plan.perTile);
   }

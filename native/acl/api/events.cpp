@@ -111,7 +111,9 @@ aclError aclrtEventElapsedTime(float* ms, aclrtEvent startEvent, aclrtEvent endE
       say_once("aclrtEventElapsedTime gives the modelled time of the kernels, without copies or host code");
     } else {
       *required(ms, "ms") = std::chrono::duration<float, std::milli>(end.on_host - start.on_host).count();
-      say_once("aclrtEventElapsedTime gives the time that the simulation took on this host, because timing is off");
+      say_once(
+          "aclrtEventElapsedTime gives the time that the simulation took on this host, because timing is "
+          "off");
     }
   });
 }

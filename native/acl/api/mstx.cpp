@@ -14,13 +14,16 @@ namespace {
 
 void note_pools() {
   if (environment().mstx_tool == MSTX_TOOL_MSSANITIZER_ID)
-    say_once("memory pools that mstx describes are not modelled: accesses are checked against whole allocations");
+    say_once(
+        "memory pools that mstx describes are not modelled: accesses are checked against whole allocations");
 }
 
 }  // namespace
 
 void mstxMarkA(const char* message, aclrtStream /*stream*/) { mark(message); }
-mstxRangeId mstxRangeStartA(const char* message, aclrtStream /*stream*/) { return start_range(message, false); }
+mstxRangeId mstxRangeStartA(const char* message, aclrtStream /*stream*/) {
+  return start_range(message, false);
+}
 void mstxRangeEnd(mstxRangeId id) { end_range(id); }
 
 void mstxGetToolId(uint64_t* id) {
@@ -33,8 +36,11 @@ mstxDomainHandle_t mstxDomainCreateA(const char* name) {
 }
 
 void mstxDomainDestroy(mstxDomainHandle_t /*domain*/) {}
-void mstxDomainMarkA(mstxDomainHandle_t /*domain*/, const char* message, aclrtStream /*stream*/) { mark(message); }
-mstxRangeId mstxDomainRangeStartA(mstxDomainHandle_t /*domain*/, const char* message, aclrtStream /*stream*/) {
+void mstxDomainMarkA(mstxDomainHandle_t /*domain*/, const char* message, aclrtStream /*stream*/) {
+  mark(message);
+}
+mstxRangeId mstxDomainRangeStartA(mstxDomainHandle_t /*domain*/, const char* message,
+                                  aclrtStream /*stream*/) {
   return start_range(message, true);
 }
 void mstxDomainRangeEnd(mstxDomainHandle_t /*domain*/, mstxRangeId id) { end_range(id); }
@@ -48,4 +54,5 @@ void mstxMemHeapUnregister(mstxDomainHandle_t /*domain*/, mstxMemHeapHandle_t /*
 void mstxMemRegionsRegister(mstxDomainHandle_t /*domain*/, const mstxMemRegionsRegisterBatch_t* /*desc*/) {
   note_pools();
 }
-void mstxMemRegionsUnregister(mstxDomainHandle_t /*domain*/, const mstxMemRegionsUnregisterBatch_t* /*desc*/) {}
+void mstxMemRegionsUnregister(mstxDomainHandle_t /*domain*/,
+                              const mstxMemRegionsUnregisterBatch_t* /*desc*/) {}

@@ -82,7 +82,8 @@ ASCENDSIM_ABI aclError ascendsim_kernel_parameters(aclrtFuncHandle function, con
 
 // "vector", "cube" or "mixed".
 ASCENDSIM_ABI aclError ascendsim_kernel_core_type(aclrtFuncHandle function, const char** name) {
-  return api_call(__func__, [&] { *name = core_type_of(handles<Function>().get(function, "function")->kernel->mix); });
+  return api_call(__func__,
+                  [&] { *name = core_type_of(handles<Function>().get(function, "function")->kernel->mix); });
 }
 
 // A tensor that a kernel's caller takes for a result.

@@ -74,7 +74,8 @@ struct Unfold {
   // A fractal takes longer if its pixels are a stride apart, or in several rows of the map.
   Description describe() const {
     const uint64_t map_rows = ceil_div(kFractalLines, output_width);
-    const auto stalls = std::min<uint32_t>(2 * (window.across.stride - 1) + (map_rows > 1 ? map_rows : 0), 14);
+    const auto stalls =
+        std::min<uint32_t>(2 * (window.across.stride - 1) + (map_rows > 1 ? map_rows : 0), 14);
     return {kApi, Pipe::MTE1, CostClass::Load, Flow::Copy, across() * along(), across() * along() * stalls};
   }
 

@@ -53,7 +53,8 @@ struct MatrixProduct {
   Description describe() const {
     const auto products =
         static_cast<uint32_t>(row_fractals() * strips() * ceil_div(depth_bytes(), kBlockBytes));
-    return {kApi, Pipe::M, factors == Factors::Float ? CostClass::MmadFloat : CostClass::Mmad, Flow::Matrix, products};
+    return {kApi, Pipe::M, factors == Factors::Float ? CostClass::MmadFloat : CostClass::Mmad, Flow::Matrix,
+            products};
   }
 
   void accesses(auto&& touch) const {

@@ -91,7 +91,8 @@ ASCENDSIM_HOT bool run_plainly(Core& core, const abi::Elementwise& record, const
                    row.sources,
                    bytes,
                    &dst,
-                   {&record.src0.tensor, &record.src1.tensor}, cost_of(record.op, row)}))
+                   {&record.src0.tensor, &record.src1.tensor},
+                   cost_of(record.op, row)}))
     return false;
   core.vector.reset_mask();
   core.memory.mark_written(Space::UB, dst.address + bytes);

@@ -143,7 +143,8 @@ ASCENDSIM_HOT Sweep sweep_of(const Walk& walk, const Tensor& tensor) {
   const Layout& layout = tensor.layout;
   const uint64_t lanes = std::min<uint64_t>({walk.count, walk.lanes, span_of(walk.mask)});
   return {static_cast<uint32_t>(tensor.operand.address) + tensor.offset,
-          static_cast<uint32_t>(std::min<uint64_t>(ceil_div(layout.bytes(lanes), layout.block_bytes), Sweep::kMostBlocks)),
+          static_cast<uint32_t>(
+              std::min<uint64_t>(ceil_div(layout.bytes(lanes), layout.block_bytes), Sweep::kMostBlocks)),
           layout.block_pitch, layout.repeat_pitch};
 }
 

@@ -1,8 +1,8 @@
 """The chips that the simulator models. `chips.csv` and `costs.csv` are the only home of their figures.
 
 `chips.csv` comes from the vendor's platform tables and profiler constants. Unconfirmed are the size of the
-fixpipe buffer, the memory of the Ascend910B2C, and the bandwidths of that chip and of the Ascend910_93xx. They
-are taken from the Ascend910B1 or B2, those within the chip in proportion to the clock.
+fixpipe buffer, the memory of the Ascend910B2C, and the bandwidths of that chip and of the Ascend910_93xx.
+They are taken from the Ascend910B1 or B2, those within the chip in proportion to the clock.
 """
 
 import csv

@@ -2,12 +2,13 @@
 
 import argparse
 import sys
-from collections.abc import Callable
 from contextlib import nullcontext
 from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from ascendsim.cli.numbers import within
+from ascendsim.cli.settings import MSSANITIZER, mstx_variables
 from ascendsim.cli.status import Status, status_of_run
 from ascendsim.report.records import RecordError, Run, read_run
 from ascendsim.report.sanitizer_log import TOOLS, sanitizer_log
@@ -25,15 +26,6 @@ _SWITCHES = {
 }
 
 
-def _within(least: int, most: int) -> Callable[[str], int]:
-    def number(text: str) -> int:
-        if not least <= int(text) <= most:
-            raise argparse.ArgumentTypeError(f"{text} is not from {least} to {most}")
-        return int(text)
-
-    return number
-
-
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         "mssanitizer", description="Runs a program on the simulated NPU of ascendsim, and reports its bugs."
@@ -43,13 +35,13 @@ def _parser() -> argparse.ArgumentParser:
     for flag, meaning in _SWITCHES.items():
         add(flag, choices=("yes", "no"), default="no", help=meaning)
     add("--kernel-name", default="", help="report only on kernels whose names hold this")
-    add("--block-id", type=_within(0, 200), help="report only on this block")
+    add("--block-id", type=within(0, 200), help="report only on this block")
     add("--log-file", type=Path, help="write the report here, and not to stdout")
     add("--log-level", choices=("info", "warn", "error"), default="warn", help="error leaves warnings out")
     unneeded = "accepted, and not needed here"
-    add("--max-debuglog-size", type=_within(1, 10240), help=unneeded)
-    add("--cache-size", type=_within(1, 8192), help=unneeded)
-    add("--padding", type=_within(32, 1024), help=unneeded)
+    add("--max-debuglog-size", type=within(1, 10240), help=unneeded)
+    add("--cache-size", type=within(1, 8192), help=unneeded)
+    add("--padding", type=within(32, 1024), help=unneeded)
     add("--demangle", choices=("full", "simple", "no"), help=unneeded)
     add("-V", "-v", "--version", action="version", version=f"mssanitizer (ascendsim {version('ascendsim')})")
     add("program", nargs=argparse.REMAINDER, metavar="[--] PROGRAM [ARGS]")
@@ -62,6 +54,7 @@ def _variables(options: argparse.Namespace, records: str) -> dict[str, str]:
         "ASCENDSIM_CHECK": "1",
         "ASCENDSIM_TIMING": "0",
         "ASCENDSIM_QUIET": "1",
+        **mstx_variables(MSSANITIZER),
     }
     if options.leak_check == "yes":
         variables["ASCENDSIM_LEAK_CHECK"] = "1"

@@ -1,6 +1,7 @@
 """`ascendsim run`."""
 
 import os
+import re
 import sys
 from enum import Enum
 from pathlib import Path
@@ -11,6 +12,7 @@ import typer
 from typer import Argument, Option
 
 from ascendsim.chips import find_chip
+from ascendsim.cli.settings import profiler_variables, progress_interval
 from ascendsim.cli.status import status_of_run
 from ascendsim.report.records import read_run
 from ascendsim.report.run_json import write_run_json
@@ -40,6 +42,16 @@ def run(
     soc: Annotated[str | None, Option(metavar="NAME", help="The chip, such as Ascend910B3.")] = None,
     no_check: Annotated[bool, Option("--no-check", help="Report only what the hardware would.")] = False,
     no_timing: Annotated[bool, Option("--no-timing", help="Model no times.")] = False,
+    timing_only: Annotated[
+        bool, Option("--timing-only", help="Skip the arithmetic and the checks; the outputs are invalid.")
+    ] = False,
+    blocks: Annotated[
+        str | None,
+        Option(metavar="LIST", help="Run only these blocks, such as 0,4-7; the result is partial."),
+    ] = None,
+    report: Annotated[
+        Path | None, Option(metavar="FILE.html", dir_okay=False, help="Write a page with the profile here.")
+    ] = None,
     suppress: Annotated[
         list[str] | None,
         Option(metavar="KIND[:FILE[:LINE]]", help="Leave these findings out; may be repeated."),
@@ -70,14 +82,25 @@ def run(
     """Build a program if need be, run it on the simulated NPU, and sum up its kernels."""
     if core is not None and not gdb:
         raise UsageError("--core needs --gdb")
-    if leak_check and no_check:
-        raise UsageError("--leak-check is a check, which --no-check turns off")
-    if json and not os.access(json if json.exists() else json.parent, os.W_OK):
-        raise UsageError(f"cannot write {json}: its folder must exist and be writable")
+    if leak_check and (no_check or timing_only):
+        raise UsageError(
+            f"--leak-check is a check, which --{'no-check' if no_check else 'timing-only'} turns off"
+        )
+    if no_timing and (timing_only or report):
+        raise UsageError(
+            f"--{'report' if report else 'timing-only'} needs the times that --no-timing turns off"
+        )
+    if blocks is not None and not _is_block_list(blocks):
+        raise UsageError(f"--blocks is '{blocks}', but must be a list of blocks up to 65535, such as 0,4-7")
+    for file in filter(None, (json, report)):
+        if not os.access(file if file.exists() else file.parent, os.W_OK):
+            raise UsageError(f"cannot write {file}: its folder must exist and be writable")
     settings = {
         "ASCENDSIM_SOC": find_chip(soc).name,
         "ASCENDSIM_CHECK": 0 if no_check else None,
-        "ASCENDSIM_TIMING": 0 if no_timing else None,
+        "ASCENDSIM_TIMING": 0 if no_timing else "only" if timing_only else 1 if report else None,
+        "ASCENDSIM_BLOCKS": blocks,
+        "ASCENDSIM_PROGRESS": None if gdb else progress_interval(),
         "ASCENDSIM_SUPPRESS": _suppressions(suppress) if suppress else None,
         "ASCENDSIM_LEAK_CHECK": 1 if leak_check else None,
         "ASCENDSIM_SCHEDULE": schedule.value if schedule else None,
@@ -86,13 +109,20 @@ def run(
         "ASCENDSIM_TIME_LIMIT": 0 if gdb else time_limit,
     }
     variables = {name: str(value) for name, value in settings.items() if value is not None}
+    if report:
+        variables |= profiler_variables("first")
     tree = activate()
     with TemporaryDirectory(prefix="ascendsim-") as built, TemporaryDirectory(prefix="ascendsim-") as records:
         command = command_for(program, Path(built), debug=gdb)
         if gdb:
             command = under_gdb(command, tree, core)
         status = supervise(command, variables | {"ASCENDSIM_RUN_DIR": records})
-        raise typer.Exit(_conclude(status, Path(records), json))
+        raise typer.Exit(_conclude(status, Path(records), json, report))
+
+
+def _is_block_list(text: str) -> bool:
+    runs = [re.fullmatch(r" *([0-9]{1,5})(?:-([0-9]{1,5}))? *", item) for item in text.split(",")]
+    return all(run and int(run[1]) <= int(run[2] or run[1]) <= 65535 for run in runs)
 
 
 def _suppressions(options: list[str]) -> str:
@@ -103,11 +133,15 @@ def _suppressions(options: list[str]) -> str:
     return ",".join([os.environ.get("ASCENDSIM_SUPPRESS", ""), *options])
 
 
-def _conclude(status: int, records: Path, json: Path | None) -> int:
+def _conclude(status: int, records: Path, json: Path | None, report: Path | None) -> int:
     """Reports on a finished run, and returns the status to exit with."""
     result = read_run(records)
     if summary := summarize(result):
         print(summary.rstrip("\n"), file=sys.stderr)
     if json:
         write_run_json(result, json)
+    if report:
+        from ascendsim.report.page import write_page
+
+        write_page(result, [records / launch.profile for launch in result.launches if launch.profile], report)
     return status_of_run(result, status, records)

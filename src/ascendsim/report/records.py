@@ -1,9 +1,10 @@
 """Reads the records that a run's processes leave in its folder.
 
-Each process appends to its own `*.jsonl` file. A line is `{"format": 1, "launch": {...}}` or
-`{"format": 1, "finding": {...}}`; lines of other types are skipped, so later releases can add some.
+Each process appends to its own `*.jsonl` file. A line is `{"format": 1, TYPE: {...}}`, for a `launch`, a
+`finding` or a `range`; lines of other types are skipped, so later releases can add some.
 """
 
+import dataclasses
 import json
 import os
 from collections import Counter
@@ -14,8 +15,16 @@ from pathlib import Path
 from typing import Any
 
 from ascendsim.runtime.findings import Finding
+from ascendsim.runtime.timing import Timing
 
 FORMAT = 1
+
+# What JSON of the wrong form raises in a `from_json`.
+READ_ERRORS = (ValueError, KeyError, TypeError, AttributeError, RecursionError)
+
+
+def reason_of(error: Exception) -> str:
+    return f"it lacks the field {error}" if isinstance(error, KeyError) else str(error)
 
 
 class RecordError(ValueError):
@@ -41,10 +50,15 @@ class Launch:
     counts: Counts | None
     """None if the run had timing off."""
     checked: bool = True
+    timing: Timing | None = None
+    """None too if the launch failed."""
+    device: int = 0
+    profile: str = ""
+    """The name of its detailed profile in the run's folder, if it has one."""
 
     @classmethod
     def from_json(cls, fields: Mapping[str, Any]) -> "Launch":
-        counts = fields.get("counts")
+        counts, timing = fields.get("counts"), fields.get("timing")
         return cls(
             kernel=fields["kernel"],
             block_dim=fields["block_dim"],
@@ -54,7 +68,21 @@ class Launch:
             checked=fields.get("checked", True),
             counts=counts
             and Counts(counts["instructions"], counts["gm_bytes_read"], counts["gm_bytes_written"]),
+            timing=timing and Timing.from_json(timing),
+            device=fields.get("device", 0),
+            profile=fields.get("profile", ""),
         )
+
+
+@dataclass(frozen=True, slots=True)
+class Range:
+    """An mstx range or mark, on the modelled clock of its process."""
+
+    name: str
+    pid: int
+    thread: int
+    start_us: float
+    end_us: float
 
 
 @dataclass(frozen=True)
@@ -63,6 +91,7 @@ class Run:
     """Process by process, each in its own order."""
     findings: tuple[Finding, ...]
     """Each distinct finding once, with its `count`."""
+    ranges: tuple[Range, ...] = ()
 
     @property
     def has_error(self) -> bool:
@@ -83,19 +112,22 @@ class RunFollower:
     def read(self) -> Run:
         """What was recorded since the last call."""
         launches: list[Launch] = []
+        ranges: list[Range] = []
         repeats: Counter[Hashable] = Counter()
         first_seen: dict[Hashable, Finding] = {}
         for path in sorted(path for path in self._folder.iterdir() if path.suffix == ".jsonl"):
             for record in self._read_file(path):
                 if isinstance(record, Launch):
                     launches.append(record)
+                elif isinstance(record, Range):
+                    ranges.append(record)
                 else:
                     first_seen.setdefault(identity := _identity(record), record)
                     repeats[identity] += 1
         findings = (replace(finding, count=repeats[identity]) for identity, finding in first_seen.items())
-        return Run(tuple(launches), tuple(findings))
+        return Run(tuple(launches), tuple(findings), tuple(ranges))
 
-    def _read_file(self, path: Path) -> Iterator[Launch | Finding]:
+    def _read_file(self, path: Path) -> Iterator[Launch | Finding | Range]:
         offset, number = self._done.get(path, (0, 0))
         with path.open("rb") as file:
             file.seek(offset)
@@ -105,8 +137,10 @@ class RunFollower:
                 offset, number = offset + len(line), number + 1
                 try:
                     record = _parse(line)
-                except (ValueError, KeyError, TypeError, AttributeError) as error:
-                    raise RecordError(f"{path}:{number}: cannot read this record: {error}") from error
+                except READ_ERRORS as error:
+                    raise RecordError(
+                        f"{path}:{number}: cannot read this record: {reason_of(error)}"
+                    ) from error
                 if record is not None:
                     yield record
         self._done[path] = offset, number
@@ -125,10 +159,12 @@ def _identity(finding: Finding) -> Hashable:
 
 # A loop of launches writes the same lines again and again, and they then share one object.
 @lru_cache(maxsize=4096)
-def _parse(line: bytes) -> Launch | Finding | None:
+def _parse(line: bytes) -> Launch | Finding | Range | None:
     fields = json.loads(line.decode(errors="replace"))
     if fields["format"] > FORMAT:
         raise ValueError(f"it has format {fields['format']}, from a later release of ascendsim")
     if "launch" in fields:
         return Launch.from_json(fields["launch"])
+    if "range" in fields:
+        return Range(*(fields["range"][field.name] for field in dataclasses.fields(Range)))
     return Finding.from_json(fields["finding"]) if "finding" in fields else None

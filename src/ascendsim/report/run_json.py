@@ -1,13 +1,14 @@
-"""Writes a run as the JSON file of `ascendsim run --json`."""
+"""Writes and reads the JSON file of `ascendsim run --json`."""
 
 import json
+import math
 import os
 from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, TextIO
 
-from ascendsim.report.records import Launch, Run
+from ascendsim.report.records import READ_ERRORS, Launch, RecordError, Run, reason_of
 
 FORMAT = 1
 
@@ -48,15 +49,51 @@ def _write_array(file: TextIO, elements: Iterable[dict[str, Any]]) -> None:
 
 def _launch_fields(launch: Launch) -> dict[str, Any]:
     counts = launch.counts
+    timing = launch.timing and {
+        name: value for name, value in asdict(launch.timing).items() if name != "duration_us"
+    }
     return {
         "kernel": launch.kernel,
         "block_dim": launch.block_dim,
-        "duration_us": None,
+        "duration_us": launch.timing and launch.timing.duration_us,
         "core_type": launch.core_type,
         "chip": launch.chip,
+        "device": launch.device,
         "failed": launch.failed,
         "checked": launch.checked,
         "instructions": counts and counts.instructions,
         "gm_bytes_read": counts and counts.gm_bytes_read,
         "gm_bytes_written": counts and counts.gm_bytes_written,
+        "timing": timing,
     }
+
+
+def read_run_json(path: str | os.PathLike[str]) -> Run:
+    from pydantic import TypeAdapter, ValidationError
+
+    try:
+        fields = json.loads(Path(path).read_bytes())
+        if fields["format"] > FORMAT:
+            raise ValueError(f"it has format {fields['format']}, from a later release of ascendsim")
+        launches = list(map(_record_fields, fields["launches"]))
+        return TypeAdapter(Run).validate_python({"launches": launches, "findings": fields["findings"]})
+    except ValidationError as error:
+        first = error.errors()[0]
+        reason = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
+    except READ_ERRORS as error:
+        reason = reason_of(error)
+    raise RecordError(f"{path} is not the JSON file of `ascendsim run`: {reason}")
+
+
+def _record_fields(launch: dict[str, Any]) -> dict[str, Any]:
+    """The file has a launch's counts and duration at its top, where scripts find them easily."""
+    duration = launch["duration_us"]
+    if duration is not None and not 0 < float(duration) < math.inf:
+        raise ValueError(f"a duration_us is {duration}")
+    timing = duration and {
+        "busy_us": {},
+        "bound": "",
+        **(launch.get("timing") or {}),
+        "duration_us": duration,
+    }
+    return launch | {"timing": timing, "counts": None if launch.get("instructions") is None else launch}

@@ -2,14 +2,15 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from pathlib import Path
 
 from ascendsim.report.records import Counts, Launch, Run
 from ascendsim.runtime.findings import Finding
+from ascendsim.runtime.timing import Timing
 
 _MOST_KERNELS = 20
 _MOST_FINDINGS = 10
 _PIPE_ORDER = ("MTE2", "MTE1", "M", "FIX", "V", "MTE3", "S")
-_LIMITS = "time on the NPU is not modelled"
 
 
 def summarize(run: Run) -> str:
@@ -17,22 +18,21 @@ def summarize(run: Run) -> str:
     by_kernel: defaultdict[str, list[Launch]] = defaultdict(list)
     for launch in run.launches:
         by_kernel[launch.kernel].append(launch)
-    lines = [f"ascendsim: {_headline(run)}"]
+    lines = [f"ascendsim: {headline(run)}"]
     for name in list(by_kernel)[:_MOST_KERNELS]:
         lines += _kernel_lines(name, by_kernel[name])
     lines += _left_out(len(by_kernel) - _MOST_KERNELS, "kernel")
     errors_first = sorted(run.findings, key=lambda finding: finding.severity != "error")
     lines += map(_finding_line, errors_first[:_MOST_FINDINGS])
     lines += _left_out(len(run.findings) - _MOST_FINDINGS, "finding")
-    if run.launches:
-        lines.append(
-            f"  {_LIMITS}"
-            + ("" if all(launch.checked for launch in run.launches) else ", and checks were off")
-        )
+    caveats = (caveat for launch in run.launches if launch.timing for caveat in launch.timing.caveats)
+    lines += (f"  {caveat}" for caveat in dict.fromkeys(caveats))
+    if not all(launch.checked for launch in run.launches):
+        lines.append("  checks were off")
     return "\n".join(map(printable, lines))
 
 
-def _headline(run: Run) -> str:
+def headline(run: Run) -> str:
     chips = " and ".join(sorted({launch.chip for launch in run.launches}))
     work = (
         f"{_count(len(run.launches), 'launch', 'launches')} on a simulated {chips}"
@@ -59,7 +59,31 @@ def _kernel_lines(name: str, launches: Sequence[Launch]) -> list[str]:
     if failed := sum(launch.failed for launch in launches):
         heading += f", {failed:,} failed"
     counted = [launch.counts for launch in launches if launch.counts]
-    return [heading, f"    {_totals(counted)}"] if counted else [heading]
+    timed = [launch.timing for launch in launches if launch.timing]
+    details = ([_times(timed)] if timed else []) + ([_totals(counted)] if counted else [])
+    return [heading, *(f"    {detail}" for detail in details)]
+
+
+def time_text(microseconds: float) -> str:
+    for unit, scale in (("s", 1e6), ("ms", 1e3)):
+        if microseconds >= scale:
+            return f"{microseconds / scale:.4g} {unit}"
+    return f"{microseconds:.4g} us"
+
+
+def _times(timed: Sequence[Timing]) -> str:
+    """The bound is that of the longest launch."""
+    total, longest = sum(each.duration_us for each in timed), max(timed, key=lambda each: each.duration_us)
+    text = f"modelled time: {time_text(total)}"
+    if len(timed) > 1:
+        text += f", {time_text(total / len(timed))} a launch"
+    share = longest.busy_us.get(longest.bound, 0) / longest.duration_us
+    text += f"; {longest.bound} is busiest ({share:.0%})"
+    if longest.dearest and longest.dearest.file:
+        text += (
+            f", most with {longest.dearest.name} at {Path(longest.dearest.file).name}:{longest.dearest.line}"
+        )
+    return text
 
 
 def _totals(counted: Sequence[Counts]) -> str:
@@ -67,8 +91,8 @@ def _totals(counted: Sequence[Counts]) -> str:
     for counts in counted:
         instructions.update(counts.instructions)
     pipes = ", ".join(f"{pipe} {instructions[pipe]:,}" for pipe in _PIPE_ORDER if instructions[pipe])
-    read = _size(sum(counts.gm_bytes_read for counts in counted))
-    written = _size(sum(counts.gm_bytes_written for counts in counted))
+    read = size_text(sum(counts.gm_bytes_read for counts in counted))
+    written = size_text(sum(counts.gm_bytes_written for counts in counted))
     return f"instructions: {pipes or 'none'}; GM: {read} read, {written} written"
 
 
@@ -84,7 +108,7 @@ def _count(number: int, singular: str, plural: str | None = None) -> str:
     return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
 
 
-def _size(size: int) -> str:
+def size_text(size: int) -> str:
     for unit, scale in (("GiB", 2**30), ("MiB", 2**20), ("KiB", 2**10)):
         if size >= scale:
             return f"{size / scale:.1f} {unit}"

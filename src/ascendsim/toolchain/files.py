@@ -18,7 +18,7 @@ def _draft(path: Path) -> Path:
     return path.with_name(f".{path.name}.{os.urandom(6).hex()}")
 
 
-def write_atomically(path: Path, content: bytes, *, executable: bool = False) -> None:
+def write_atomically(path: Path, content: bytes | memoryview, *, executable: bool = False) -> None:
     draft = _draft(path)
     draft.touch(0o777 if executable else 0o666)
     draft.write_bytes(content)

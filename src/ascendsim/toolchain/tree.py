@@ -21,6 +21,10 @@ COMMANDS = {
     "bin/bisheng": "ascendsim.toolchain.driver",
     "bin/ccec": "ascendsim.toolchain.driver",
     "bin/msopgen": "ascendsim.toolchain.msopgen.command",
+    "bin/msprof": "ascendsim.cli.msprof",
+    "bin/msopprof": "ascendsim.cli.msprof",
+    "tools/msopprof/bin/msopprof": "ascendsim.cli.msprof",
+    "tools/profiler/bin/msprof": "ascendsim.cli.msprof",
     "bin/mssanitizer": "ascendsim.cli.mssanitizer",
     "tools/mssanitizer/bin/mssanitizer": "ascendsim.cli.mssanitizer",
     "bin/npu-smi": "ascendsim.runtime.npu_smi",
@@ -45,6 +49,7 @@ LIBRARY_NAMES = (
     "graph_base",
     "metadef",
     "mmpa",
+    "ms_tools_ext",
     "nnopbase",
     "opp_registry",
     "platform",
@@ -95,6 +100,7 @@ def _plan(source: Path, tree: Path) -> Plan:
     plan |= {f"{folder}/devlib": Path("../lib64") for folder in (architecture, "acllib")}
     plan |= {f"lib64/lib{name}.so": source / "lib64/libascendcl.so" for name in LIBRARY_NAMES}
     plan |= {place: _script(module) for place, module in COMMANDS.items()}
+    plan |= {f"tools/simulator/{chip.name}/lib/.keep": "" for chip in all_chips()}
     # File by file, because the CMake files find the tree from their own folder.
     for place, folder in ((KERNEL_CMAKE, "ascendc"), (CPU_DEBUG_CMAKE, "tikicpulib")):
         plan |= {f"{place}/{file.name}": file for file in sorted(source.glob(f"cmake/{folder}/*"))}

@@ -69,7 +69,7 @@ static inline int ascendsim_mstx_find(const char* name, void** known, void* call
 ASCENDSIM_MSTX_VOID(mstxMarkA, (const char* message, aclrtStream stream), (message, stream), 0)
 ASCENDSIM_MSTX(mstxRangeId, mstxRangeStartA, (const char* message, aclrtStream stream), (message, stream), 0)
 ASCENDSIM_MSTX_VOID(mstxRangeEnd, (mstxRangeId id), (id), 0)
-ASCENDSIM_MSTX_VOID(mstxGetToolId, (uint64_t * id), (id), id != NULL ? *id = MSTX_TOOL_INVALID_ID : 0)
+ASCENDSIM_MSTX_VOID(mstxGetToolId, (uint64_t* id), (id), id != NULL ? * id = MSTX_TOOL_INVALID_ID : 0)
 
 ASCENDSIM_MSTX(mstxDomainHandle_t, mstxDomainCreateA, (const char* name), (name), NULL)
 ASCENDSIM_MSTX_VOID(mstxDomainDestroy, (mstxDomainHandle_t domain), (domain), 0)

@@ -2,7 +2,6 @@
 
 import ctypes
 import os
-import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -11,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from ascendsim.runtime.arrays import as_array, is_tensor
+from ascendsim.runtime.entries import entry_for_key
 from ascendsim.runtime.kernels import DeclaredOutput, Kernel, KernelFile
 from ascendsim.runtime.library import check, library
 from ascendsim.runtime.mskl.kernel_facts import OutputFacts, TensorFacts, read_facts
@@ -19,8 +19,6 @@ from ascendsim.runtime.mskl.tiling import latest
 from ascendsim.runtime.mskl.transfers import Transfers
 
 _KERNEL_TYPES = ("vec", "cube", "mix")
-# <Op>_<hash>_<key>. A kernel that never tests its key has one entry, without that ending.
-_KEYED_NAME = re.compile(r"\w+_[0-9a-f]{8,}_(\d{1,20})")
 _NO_LIMIT_SECONDS = 1e9
 
 
@@ -126,31 +124,11 @@ def get_kernel_from_binary(
             f"kernel_binary_file is {os.fspath(kernel_binary_file)!r}, but there is no such file"
         )
     file = KernelFile(path)
-    name, key = _entry(path, file.names, latest.key if tiling_key is None else tiling_key)
+    name, key = entry_for_key(path, file.names, latest.key if tiling_key is None else tiling_key)
     core_type, tensors = read_facts(path, name)
     if core_type and not core_type.startswith(kernel_type or ""):
         warn(f"kernel_type is {kernel_type!r}, but {name} is a {core_type} kernel, and runs as one")
     return CompiledKernel(file[name], key, tensors)
-
-
-def _entry(path: Path, names: list[str], key: int | None) -> tuple[str, int | None]:
-    """The name of the kernel, and its key unless it serves for any."""
-    keyed = {int(match[1]): name for name in names if (match := _KEYED_NAME.fullmatch(name))}
-    general = [name for name in names if name not in keyed.values()]
-    if key is not None and key in keyed:
-        return keyed[key], key
-    if len(general) == 1 and (key is not None or not keyed):
-        return general[0], None
-    if not keyed:
-        raise ValueError(
-            f"{path} must hold one kernel, or one for each tiling key: it has {', '.join(names) or 'none'}"
-        )
-    keys = ", ".join(map(str, sorted(keyed)))
-    if key is None:
-        raise ValueError(
-            f"{path} has kernels for the tiling keys {keys}: give tiling_key, or call tiling_func first"
-        )
-    raise ValueError(f"{path} has no kernel for the tiling key {key}: its keys are {keys}")
 
 
 def _is_tensor(value: object) -> bool:

@@ -186,8 +186,9 @@ class Engine {
     params.kDirectionAlign = sizeof(In) == 4 && a_.grain.depth_major;
     for (uint32_t first = 0; first < job_.k; first += job_.base_k, turn_ = (turn_ + 1) % factor_buffers_) {
       params.k = smaller(job_.base_k, job_.k - first);
-      abi::ascendsim_scalar_work(job_.large_copies ? abi::ScalarWork::MatmulMdlStep : abi::ScalarWork::MatmulStep,
-                                 site_.file, site_.line);
+      abi::ascendsim_scalar_work(
+          job_.large_copies ? abi::ScalarWork::MatmulMdlStep : abi::ScalarWork::MatmulStep, site_.file,
+          site_.line);
       const Patch of_a{tile.top, tile.rows, first, params.k};
       const Patch of_b{tile.left, tile.columns, first, params.k};
       a_.fetch(job_.a.address + batch.a.offset(product) * sizeof(In), of_a);

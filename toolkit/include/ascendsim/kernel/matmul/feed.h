@@ -105,10 +105,12 @@ class Feed {
       const uint16_t src_pitch = repeats.src_pitch;
       const uint16_t gap = repeats.dst_pitch - 1;
       if (line_fractals * depth_fractals == 1) {
-        AscendC::LoadData(dst, buffer(shelf_.latest), {start, count, src_pitch, 0, gap, grain.depth_major, 0}, site_);
+        AscendC::LoadData(dst, buffer(shelf_.latest), {start, count, src_pitch, 0, gap, grain.depth_major, 0},
+                          site_);
       } else {
         const uint16_t gap_in_square = (line_fractals == 2 ? line_pitch : depth_pitch) - 1;
-        AscendC::LoadDataWithTranspose(dst, buffer(shelf_.latest), {start, count, src_pitch, gap, gap_in_square}, site_);
+        AscendC::LoadDataWithTranspose(dst, buffer(shelf_.latest),
+                                       {start, count, src_pitch, gap, gap_in_square}, site_);
       }
     }
   }
@@ -127,7 +129,8 @@ class Feed {
 
   bool holds(uint32_t index, uint64_t matrix, const Patch& chunk) const {
     const Shelf::Chunk& held = shelf_.chunks[index];
-    return held.matrix == matrix && held.first_line == chunk.first_line && held.first_depth == chunk.first_depth;
+    return held.matrix == matrix && held.first_line == chunk.first_line &&
+           held.first_depth == chunk.first_depth;
   }
 
   __attribute__((noinline)) void stock(uint32_t index, uint64_t matrix, const Patch& chunk) {
@@ -147,8 +150,8 @@ class Feed {
       if (!grain.depth_major) {
         copy(buffer(index)[done * lines], matrix, chunk.first_line, chunk.lines, first, depth, lines);
       } else {
-        copy(buffer(index)[done * (in_bands() ? lines : grain.strip())], matrix, first, depth, chunk.first_line,
-             chunk.lines, in_bands() ? kLines : pad_to(chunk.depth, grain.depth_unit()));
+        copy(buffer(index)[done * (in_bands() ? lines : grain.strip())], matrix, first, depth,
+             chunk.first_line, chunk.lines, in_bands() ? kLines : pad_to(chunk.depth, grain.depth_unit()));
       }
     }
   }

@@ -1,0 +1,1 @@
+"""The JSON case of `msprof op --config`."""

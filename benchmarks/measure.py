@@ -22,8 +22,10 @@ class Row:
     unit: str
     detail: str = ""
     cost: float | None = None
-    """The simulator's own time, in any unit, if the work is also timed with checks on."""
+    """The simulator's own time, in any unit, if the work is also timed with checks on, and with timing on."""
     at_least: bool = False
+    copies: int = 0
+    """To and from GM, if they are small."""
 
     @property
     def is_met(self) -> bool:

@@ -11,13 +11,13 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import operators
 import torch
-from checks import checker_memory, slowdowns
+from checks import checker_memory, profiler_memory, slowdowns
 from measure import BISHENG, EXAMPLES, HERE, Row, beside_torch, best_time
 from peers import peers
 from rich.console import Console
@@ -49,7 +49,7 @@ def add(scratch: Path) -> Iterator[Row]:
         )
 
     yield with_tiles(8192, goal=2)
-    yield with_tiles(128, goal=4)
+    yield replace(with_tiles(128, goal=4), copies=3 * count // 128)
 
 
 def softmax(scratch: Path) -> Iterator[Row]:
@@ -113,18 +113,19 @@ def edit_and_run(scratch: Path) -> Iterator[Row]:
 
 def main() -> None:
     threads = int(os.environ.setdefault("ASCENDSIM_THREADS", str(len(os.sched_getaffinity(0)))))
-    checked = sys.argv[1:] == ["--checked"]
-    os.environ.update(ASCENDSIM_CHECK=str(int(checked)), ASCENDSIM_TIMING="0")
+    checked, timed = ("--checked" in sys.argv), ("--timed" in sys.argv)
+    os.environ.update(ASCENDSIM_CHECK=str(int(checked)), ASCENDSIM_TIMING=str(int(timed)))
     torch.set_num_threads(threads)
     torch.manual_seed(0)
     ascendsim.activate()
     with TemporaryDirectory() as scratch:
         workloads = (add, softmax, matmul, overheads, edit_and_run, *operators.WORKLOADS)
         rows = [row for workload in workloads for row in workload(Path(scratch))]
-        if checked:
+        if checked or timed:
             print(json.dumps(list(map(asdict, rows))))
             return
-        rows += [*slowdowns(rows), *checker_memory(Path(scratch)), *peers(Path(scratch))]
+        rows += slowdowns(rows[:])
+        rows += [row for more in (checker_memory, profiler_memory, peers) for row in more(Path(scratch))]
     table = Table(
         "Work", "Measured", "Goal", "Met", "", title=f"{threads} threads, torch {torch.__version__}"
     )

@@ -92,7 +92,7 @@ def test_a_refused_launch_is_a_finding(scenarios, run, tmp_path):
         assert f"error[parameter]: {finding.message}\n  kernel speak\n" in result.stderr
 
 
-@pytest.mark.parametrize(("timing", "counts"), [("1", Counts({"S": 2}, 4, 4)), ("0", None)])
+@pytest.mark.parametrize(("timing", "counts"), [("1", Counts({"S": 2}, 64, 0)), ("0", None)])
 def test_records_survive_a_fork_and_a_kill(scenarios, run, tmp_path, timing, counts):
     result = run(scenarios, "fork", ASCENDSIM_RUN_DIR=tmp_path, ASCENDSIM_TIMING=timing)
     assert result.returncode == -signal.SIGKILL

@@ -123,16 +123,17 @@ def test_elapsed_time_needs_two_timed_records_in_order(stream, event, refused):
     refused(rt.event_elapsed_time(later, event), 107007, "before startEvent")
 
 
-def test_elapsed_time_is_host_time_and_says_so_once(python):
+def test_with_timing_off_elapsed_time_is_host_time_and_says_so_once(python):
     result = python(
         "import time\nfrom acl.rt import *\n"
         "set_device(0); (start, _), (end, _) = create_event(), create_event()\n"
         "record_event(start, 0); time.sleep(0.02); record_event(end, 0)\n"
-        "event_elapsed_time(start, end); print(event_elapsed_time(start, end)[0])"
+        "event_elapsed_time(start, end); print(event_elapsed_time(start, end)[0])",
+        ASCENDSIM_TIMING="0",
     )
     assert 20 <= float(result.stdout) < 20_000
     (line,) = result.stderr.splitlines()
-    assert "time on the NPU is not modelled" in line
+    assert "timing is off" in line
 
 
 def test_a_host_function_runs_in_stream_order_and_cannot_wait_for_itself(stream, other, event, byte):

@@ -161,8 +161,8 @@ def test_an_index_past_a_tensor_list():
     assert finding.locations[0].line == line_of(SOURCE, "// describe")
 
 
-def test_the_cycle_counter_grows_with_work_and_says_that_it_is_not_time():
-    out = np.zeros(1, np.int64)
-    findings = build(SOURCE)["cycles"].launch(1, None, out, 10000).findings
-    assert out[0] == 10001
-    assert {(finding.kind, finding.severity) for finding in findings} == {("inexact", "warning")}
+def test_the_cycle_counter_grows_with_work():
+    short, long = np.zeros((2, 1), np.int64)
+    assert build(SOURCE)["cycles"].launch(1, None, short, 10000).findings == ()
+    build(SOURCE)["cycles"].launch(1, None, long, 20000)
+    assert short[0] > 100 and abs(long[0] - 2 * short[0]) <= 3

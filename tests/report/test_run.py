@@ -75,7 +75,7 @@ def test_errors_and_what_is_not_modelled_are_kept_apart(run_of, text, verdict):
 
 
 def test_a_cut_last_line_and_unknown_records_are_skipped(run_of):
-    run = run_of(launch("a") + '{"format": 1, "range": {}}\n' + launch("cut")[:30], launch("b"))
+    run = run_of(launch("a") + '{"format": 1, "graph": {}}\n' + launch("cut")[:30], launch("b"))
     assert [each.kernel for each in run.launches] == ["a", "b"]
 
 
@@ -102,7 +102,6 @@ def test_the_summary_has_totals_for_each_kernel(run_of):
         "  mm: 1 launch of 1 cube block",
         "  add.asc:31: error[misaligned]: text",
         "  add.asc:7: warning[misaligned]: text (3 times)",
-        "  time on the NPU is not modelled",
     ]
 
 

@@ -85,6 +85,7 @@ def _kernel(config: Config) -> Kernel:
             _refuse(config, "tiling_key", str(error))
     entry = re.compile(re.escape(name.replace("_", "")) + r"_[0-9a-f]{8,}(_\d+)?", re.IGNORECASE)
     matches = [name] if name in file.names else [each for each in file.names if entry.fullmatch(each)]
+    matches = [each for each in matches if re.search(r"_[0-9a-f]{8,}$", each)] or matches  # one for any key
     if len(matches) != 1:
         hint = ", or a tiling_key" if matches else ""
         _refuse(config, "kernel_name", f"give one of the kernels in the file{hint}: {', '.join(file.names)}")

@@ -36,7 +36,9 @@ class Counts:
     instructions: Mapping[str, int]
     """By pipe. For the scalar pipe `S`, loads and stores."""
     gm_bytes_read: int
+    """By copies, and in lines that the scalar unit's data cache fetches."""
     gm_bytes_written: int
+    """By copies."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -29,7 +29,7 @@ NOT_MODELLED = {
         AddReluCast SubReluCast AddDeqRelu MulCast BilinearInterpolation
         LoadImageToLocal SetAippFunctions ReadGmByPassDCache WriteGmByPassDCache InitSpmBuffer
         InitStartBufHandle InitBufHandle TSCM InitDetermineComputeWorkspace WaitPreBlock NotifyNextBlock
-        SetNextTaskStart WaitPreTaskEnd PrintTimeStamp MetricsProfStart MetricsProfStop""",
+        SetNextTaskStart WaitPreTaskEnd PrintTimeStamp""",
     "raw intrinsics and the C API": """
         asc_* copy_gm_to_* copy_ubuf_to_* copy_cbuf_to_* copy_matrix_cc_to_* load_cbuf_to_* vconv_*
         vadd vsub vmul vadds vmuls vexp vector_dup ffts_cross_core_sync wait_flag_dev""",

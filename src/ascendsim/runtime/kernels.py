@@ -91,8 +91,7 @@ class Kernel:
         Any error finding raises `LaunchError`.
         """
         result = self.run(block_dim, arguments, time_limit=time_limit, timed=timed)
-        if errors := [finding.describe() for finding in result.findings if finding.is_error]:
-            raise _launch_error("\n".join(errors), 0, result)
+        raise_for_errors(result)
         return result
 
     def run(
@@ -129,6 +128,11 @@ class Kernel:
                 raise _launch_error(recent_error() or "", code, result)
             block.copy_back()
         return result
+
+
+def raise_for_errors(result: LaunchResult) -> None:
+    if errors := [finding.describe() for finding in result.findings if finding.is_error]:
+        raise _launch_error("\n".join(errors), 0, result)
 
 
 def _launch_error(message: str, code: int, result: LaunchResult) -> LaunchError:

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from importlib import import_module
 from pathlib import Path
 
 from ascendsim.toolchain import environment
@@ -13,4 +14,5 @@ def activate() -> Path:
     environment.apply(tree, os.environ)
     if (modules := str(tree / "python/site-packages")) not in sys.path:
         sys.path.insert(0, modules)
+    import_module("ascendsim_impl_finder")
     return tree

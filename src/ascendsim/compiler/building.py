@@ -1,0 +1,96 @@
+"""Runs the passes, compiles the source, and writes `kernel_meta`."""
+
+import hashlib
+import json
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from ascendsim.compiler.description import Description, Entry
+from ascendsim.compiler.errors import CompileError
+from ascendsim.compiler.ir.nodes import Kernel
+from ascendsim.compiler.ir.printer import text_of
+from ascendsim.compiler.passes import PASSES
+from ascendsim.runtime.install import toolkit_source
+from ascendsim.toolchain.cache import Cache, Product
+from ascendsim.toolchain.errors import BuildError
+from ascendsim.toolchain.files import home, write_atomically
+
+_MAGIC = {"vector": "RT_DEV_BINARY_MAGIC_ELF_AIVEC", "cube": "RT_DEV_BINARY_MAGIC_ELF_AICUBE"}
+
+
+def run_passes(kernel: Kernel, print_ir: bool) -> None:
+    if print_ir:
+        print(f"---- before the passes\n{text_of(kernel)}")
+    for each in PASSES:
+        each(kernel)
+        if print_ir:
+            print(f"---- after {each.__name__}\n{text_of(kernel)}")
+
+
+def compile_source(name: str, source: str) -> bytes:
+    """The source stays in the per-user folder, since findings and reports show its lines."""
+    path = home() / "generated" / hashlib.sha256(source.encode()).hexdigest()[:16] / f"{name}.cce"
+
+    def make() -> Product:
+        from ascendsim.toolchain import driver
+
+        with TemporaryDirectory(prefix="ascendsim-") as scratch:
+            target = Path(scratch, "kernel.o")
+            try:
+                driver.build(["-x", "asc", "--cce-auto-sync=off", "-O1", "-c", str(path), "-o", str(target)])
+            except BuildError as error:
+                raise CompileError(f"the source of {name}, in {path}, does not compile:\n{error}") from None
+            return Product(target.read_bytes(), "")
+
+    if not path.exists():
+        write_atomically(path, source.encode())
+    install = (toolkit_source() / "lib64/libascendcl.so").stat().st_mtime_ns
+    return (
+        Cache(home() / "cache")
+        .get([os.fsencode(f"{path} {install} {os.environ.get('ASCENDSIM_CXX')}")], make)
+        .content
+    )
+
+
+def write_kernel_meta(
+    folder: Path, name: str, source: str, kernels: Sequence[Kernel], entries: list[Entry], keeps_source: bool
+) -> Path:
+    """Returns the `.json`. Nothing is written unless the kernel compiles."""
+    content, first = compile_source(name, source), entries[0]
+    is_static = first.tiling is None
+    fields: dict[str, Any] = {
+        "binFileName": name,
+        "binFileSuffix": ".o",
+        "blockDim": first.block_dim if is_static else -1,
+        "kernelName": first.kernel_name if is_static else name,
+        "magic": _MAGIC.get(kernels[0].core_type, "RT_DEV_BINARY_MAGIC_ELF"),
+        "opParaSize": 8 * max(len(entry.tiling or ()) for entry in entries),
+        "parameters": [int(each.is_zeroed) for each in first.parameters if each.role != "scalar"],
+        "sha256": hashlib.sha256(content).hexdigest(),
+    }
+    sizes = [each.shape[0] for each in first.parameters if each.role == "scratch"]
+    if first.workspace_bytes is not None:
+        sizes.append(first.workspace_bytes if is_static else -1)
+        fields["parameters"].append(0)
+    if sizes:
+        fields["workspace"] = {"num": len(sizes), "size": sizes}
+    if not is_static:
+        fields["kernelList"] = [
+            {"kernelName": each.kernel_name, "tilingKey": each.tiling_key} for each in entries
+        ]
+    fields["ascendsim"] = Description(format=1, entries=entries).model_dump(by_alias=True)
+    files = {".o": content, **({".cce": source.encode()} if keeps_source else {})}
+    files[".json"] = json.dumps(fields, indent=2).encode()
+    written: list[Path] = []
+    try:
+        for suffix, data in files.items():
+            write_atomically(folder / f"{name}{suffix}", data)
+            written.append(folder / f"{name}{suffix}")
+    except OSError as error:
+        for path in written:
+            path.unlink()
+        raise CompileError(f"cannot write {name} in {folder}: {error.strerror}") from error
+    return written[-1].absolute()

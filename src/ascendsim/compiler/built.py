@@ -1,0 +1,178 @@
+"""Runs a kernel of `kernel_meta` on arrays."""
+
+import hashlib
+import json
+import math
+import os
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ascendsim.compiler.description import Description, Entry, Parameter
+from ascendsim.compiler.dtypes import as_numpy
+from ascendsim.compiler.ir.expr import evaluate
+from ascendsim.runtime.arrays import as_array, as_tensor, is_tensor
+from ascendsim.runtime.kernels import DeclaredOutput, KernelFile, LaunchResult, raise_for_errors
+from ascendsim.runtime.memory import DeviceBuffer
+
+Shape = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class LaunchTiling:
+    kernel_name: str
+    key: int
+    block_dim: int
+    workspace_size: int | None
+    """None if the kernel takes no workspace, and the same for `data`."""
+    data: bytes | None
+    output_shapes: tuple[Shape, ...]
+
+
+class BuiltKernel:
+    """Call it with the inputs, in the order of its parameters, to get the output or a tuple of them."""
+
+    def __init__(self, path: Path) -> None:
+        try:
+            fields = json.loads(path.read_bytes())
+            self._entries = Description.model_validate(fields["ascendsim"]).entries
+            checksum, self._first = fields["sha256"], self._entries[0]
+        except (ValueError, LookupError, TypeError, RecursionError) as error:
+            raise ValueError(f"{path} does not describe a kernel that ascendsim built: {error}") from error
+        if hashlib.sha256(path.with_suffix(".o").read_bytes()).hexdigest() != checksum:
+            raise ValueError(
+                f"{path.with_suffix('.o')} is not the file that {path} describes: build both again"
+            )
+        self._file = KernelFile(path.with_suffix(".o"))
+
+    def tiling(self, *shapes: Sequence[int]) -> LaunchTiling:
+        """For inputs of these shapes."""
+        refusals = []
+        for entry in self._entries:
+            try:
+                return _tiling(entry, [tuple(shape) for shape in shapes])
+            except ValueError as error:
+                refusals.append(str(error))
+        raise ValueError("; or ".join(dict.fromkeys(refusals)))
+
+    def __call__(self, *inputs: Any) -> Any:
+        outputs = self.run(*inputs)[0]
+        if any(map(is_tensor, inputs)):
+            outputs = list(map(as_tensor, outputs))
+        return outputs[0] if len(outputs) == 1 else tuple(outputs)
+
+    def run(self, *inputs: Any, timed: bool = False) -> tuple[list[NDArray[Any]], LaunchResult]:
+        """The outputs, and the launch's findings and time. An error finding raises `LaunchError`."""
+        wanted = _with_role(self._first, "input", "scalar")
+        if len(inputs) != len(wanted):
+            raise TypeError(
+                f"the kernel takes {', '.join(each.name for each in wanted)}, but {len(inputs)} were given"
+            )
+        arrays = [_checked(parameter, value) for parameter, value in zip(wanted, inputs, strict=True)]
+        tiling = self.tiling(
+            *(array.shape for array, each in zip(arrays, wanted, strict=True) if each.role == "input")
+        )
+        given, shapes, outputs = iter(arrays), iter(tiling.output_shapes), []
+        with ExitStack() as stack:
+            arguments: list[Any] = []
+            for each in self._first.parameters:
+                if each.role == "scalar":
+                    arguments.append(next(given)[()])
+                    continue
+                shape = next(shapes) if each.role == "output" else tuple(each.shape)
+                if each.role == "input" or each.is_zeroed:
+                    buffer = DeviceBuffer.from_array(
+                        next(given) if each.role == "input" else np.zeros(shape, as_numpy(each.dtype))
+                    )
+                else:
+                    buffer = DeviceBuffer(math.prod(shape) * as_numpy(each.dtype).itemsize)
+                arguments.append(stack.enter_context(buffer))
+                if each.role == "output":
+                    outputs.append((each, buffer, shape))
+            if tiling.workspace_size is not None:
+                arguments.append(stack.enter_context(DeviceBuffer(tiling.workspace_size)))
+            if tiling.data is not None:
+                arguments.append(np.frombuffer(tiling.data, np.uint8))
+            declared = [
+                DeclaredOutput(each.name.encode(), buffer.address, buffer.size) for each, buffer, _ in outputs
+            ]
+            result = self._file[tiling.kernel_name].run(
+                tiling.block_dim, arguments, outputs=declared, timed=timed
+            )
+            raise_for_errors(result)
+            return [buffer.read(as_numpy(each.dtype), shape) for each, buffer, shape in outputs], result
+
+
+def load(path: str | os.PathLike[str]) -> BuiltKernel:
+    """`path` is the kernel's `.json` or `.o`."""
+    return BuiltKernel(Path(path).with_suffix(".json"))
+
+
+def _with_role(entry: Entry, *roles: str) -> list[Parameter]:
+    return [each for each in entry.parameters if each.role in roles]
+
+
+def _checked(parameter: Parameter, value: Any) -> NDArray[Any]:
+    if parameter.role == "scalar":
+        return np.asarray(value, as_numpy(parameter.dtype))
+    array = as_array(value)
+    if array.dtype.name != parameter.dtype and {array.dtype.name, parameter.dtype} != {"bool", "int8"}:
+        raise TypeError(
+            f"{parameter.name} is {array.dtype.name}, but the kernel was built for {parameter.dtype}"
+        )
+    return array
+
+
+def _tiling(entry: Entry, shapes: list[Shape]) -> LaunchTiling:
+    values: dict[str, int] = {}
+    flat_shape: Shape | None = None
+    for parameter, shape in zip(_with_role(entry, "input"), shapes, strict=True):
+        subject = (
+            f"{parameter.name} has the shape {list(shape)}, but the kernel was built for {parameter.shape}"
+        )
+        first = parameter.shape[0]
+        if all(isinstance(extent, int) for extent in parameter.shape):
+            # Operators often join axes, so only the size is known.
+            if math.prod(shape) != math.prod(parameter.shape):
+                raise ValueError(subject)
+            continue
+        if isinstance(first, str) and entry.dimensions[first].is_flattened:
+            flat_shape, shape = flat_shape or shape, (math.prod(shape),)
+        if len(shape) > len(parameter.shape):
+            raise ValueError(subject)
+        for formula, extent in zip(
+            parameter.shape[::-1], (*shape[::-1], *[1] * len(parameter.shape)), strict=False
+        ):
+            if isinstance(formula, str) and formula not in values:
+                values[formula], bounds = extent, entry.dimensions[formula]
+                if extent < bounds.least or extent > (bounds.most or extent):
+                    raise ValueError(
+                        f"{subject}, with {formula} from {bounds.least} to {bounds.most or 'any size'}"
+                    )
+            elif evaluate(formula, values) != extent:
+                raise ValueError(f"{subject}, and {formula} is {evaluate(formula, values)}")
+    for own, wanted in entry.broadcasts:
+        if evaluate(own, values) not in (1, evaluate(wanted, values)):
+            raise ValueError(
+                f"an extent of {evaluate(own, values)} cannot be broadcast to {evaluate(wanted, values)}"
+            )
+    for name, formula in (entry.tiling or {}).items():
+        values[name] = evaluate(formula, values)
+    outputs = [
+        tuple(evaluate(extent, values) for extent in each.shape) for each in _with_role(entry, "output")
+    ]
+    return LaunchTiling(
+        entry.kernel_name,
+        entry.tiling_key,
+        evaluate(entry.block_dim, values),
+        None if entry.workspace_bytes is None else evaluate(entry.workspace_bytes, values),
+        None
+        if entry.tiling is None
+        else np.array([values[name] for name in entry.tiling], np.int64).tobytes(),
+        tuple(flat_shape if flat_shape and shape == (math.prod(flat_shape),) else shape for shape in outputs),
+    )

@@ -1,0 +1,1 @@
+"""The vendor's functions for an operator's mathematics."""

@@ -1,0 +1,1 @@
+"""The one IR: scalar expressions, and statements over buffers."""

@@ -1,0 +1,269 @@
+"""Scalar expressions. Shapes, the bodies of `tvm.compute`, TIK's scalars and the IR all use these.
+
+Python integers stay integers and fold, so that one formula serves static and dynamic shapes.
+"""
+
+import math
+import operator
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import reduce
+from numbers import Integral, Real
+from typing import Any, TypeAlias
+
+from ascendsim.compiler import dtypes
+from ascendsim.compiler.errors import CompileError
+
+Int: TypeAlias = "int | Expr"
+
+COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
+FUNCTIONS: dict[str, Callable[..., Any]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.truediv,
+    "//": operator.floordiv,
+    "%": operator.mod,
+    "&": operator.and_,
+    "|": operator.or_,
+    "^": operator.xor,
+    "<<": operator.lshift,
+    ">>": operator.rshift,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "==": operator.eq,
+    "!=": operator.ne,
+    "&&": lambda a, b: bool(a and b),
+    "||": lambda a, b: bool(a or b),
+    "min": min,
+    "max": max,
+    "select": lambda condition, a, b: a if condition else b,
+}
+
+
+def _method(op: str, reflected: bool = False) -> Callable[[Any, Any], Any]:
+    def method(self: Any, other: Any) -> Any:
+        if not isinstance(other, (Real, Arithmetic)):
+            return NotImplemented
+        return binary(op, other, self) if reflected else binary(op, self, other)
+
+    return method
+
+
+class Arithmetic:
+    """Python's operators, for whatever stands for a scalar."""
+
+    def expr(self) -> "Expr":
+        raise NotImplementedError
+
+    def astype(self, dtype: str) -> "Expr":
+        return cast(self, dtypes.checked(dtype))
+
+    def __neg__(self) -> "Expr":
+        return as_expr(binary("*", self, -1))
+
+    def __hash__(self) -> int:
+        return id(self)
+
+    __add__, __radd__ = _method("+"), _method("+", True)
+    __sub__, __rsub__ = _method("-"), _method("-", True)
+    __mul__, __rmul__ = _method("*"), _method("*", True)
+    __truediv__, __rtruediv__ = _method("/"), _method("/", True)
+    __floordiv__, __rfloordiv__ = _method("//"), _method("//", True)
+    __mod__, __rmod__ = _method("%"), _method("%", True)
+    __and__, __or__, __xor__ = _method("&"), _method("|"), _method("^")
+    __lshift__, __rlshift__, __rshift__ = _method("<<"), _method("<<", True), _method(">>")
+    __lt__, __le__, __gt__, __ge__ = _method("<"), _method("<="), _method(">"), _method(">=")
+    __eq__, __ne__ = _method("=="), _method("!=")
+
+
+class Expr(Arithmetic):
+    """`op` is a key of FUNCTIONS, `const`, `var`, `cast`, `load` (of a view), or one of `tvm.compute`'s."""
+
+    def __init__(self, op: str, args: tuple[Any, ...], dtype: str) -> None:
+        self.op, self.args, self.dtype = op, args, dtype
+
+    def expr(self) -> "Expr":
+        return self
+
+    @property
+    def value(self) -> Any:
+        if self.op != "const":
+            raise AttributeError(f"{self} is not a constant, so it has no value")
+        return self.args[0]
+
+    def __bool__(self) -> bool:
+        """Equality is that of the expressions, so that shapes can be compared."""
+        if self.op in ("==", "!="):
+            return same(*self.args) == (self.op == "==")
+        if self.op == "const":
+            return bool(self.value)
+        raise CompileError(
+            f"{self} is known only when the kernel runs: use if_scope or tvm.select, not Python's if"
+        )
+
+    def __int__(self) -> int:
+        return int(self.value)
+
+    def __float__(self) -> float:
+        return float(self.value)
+
+    def __repr__(self) -> str:
+        if self.op in ("const", "var", "load"):
+            return str(self.args[0])
+        if len(self.args) == 2 and not self.op.isalpha():
+            return f"({self.args[0]} {self.op} {self.args[1]})"
+        return f"{self.dtype if self.op == 'cast' else self.op}({', '.join(map(str, self.args))})"
+
+
+class Var(Expr):
+    def __init__(self, name: str, dtype: str = "int64", bounds: tuple[int, int | None] = (0, None)) -> None:
+        super().__init__("var", (name,), dtype)
+        self.name, self.bounds = name, bounds
+
+
+def const(value: Any, dtype: str) -> Expr:
+    if dtype in dtypes.FLOATS:
+        return Expr("const", (float(value),), dtype)
+    if not math.isfinite(value):
+        raise CompileError(f"{value} is no value of {dtype}")
+    return Expr("const", (int(bool(value) if dtype == "bool" else value),), dtype)
+
+
+def as_expr(value: Any) -> Expr:
+    if isinstance(value, Arithmetic):
+        return value.expr()
+    if isinstance(value, Real):
+        return const(value, "int64" if isinstance(value, Integral) else "float32")
+    raise CompileError(f"a scalar is needed here, not {type(value).__name__}")
+
+
+def as_int(value: Any) -> Int:
+    expr = as_expr(value)
+    if expr.dtype in dtypes.FLOATS:
+        raise CompileError(f"an integer is needed here, not the {expr.dtype} {expr}")
+    return int(expr.value) if expr.op == "const" else expr
+
+
+def cast(value: Any, dtype: str) -> Expr:
+    expr = as_expr(value)
+    if expr.dtype == dtype:
+        return expr
+    return const(expr.value, dtype) if expr.op == "const" else Expr("cast", (expr,), dtype)
+
+
+def common_type(*values: Any) -> str:
+    """A Python number takes the floating-point type of what it meets."""
+    typed = {value.expr().dtype for value in values if isinstance(value, Arithmetic)} & set(dtypes.FLOATS)
+    if len(typed) == 1:
+        return typed.pop()
+    return "float32" if typed or any(as_expr(value).dtype in dtypes.FLOATS for value in values) else "int64"
+
+
+def binary(op: str, left: Any, right: Any) -> Any:
+    if isinstance(left, int) and isinstance(right, int) and op != "/":
+        return FUNCTIONS[op](int(left), int(right))
+    dtype = common_type(left, right)
+    a, b = (cast(each, dtype) if dtype in dtypes.FLOATS else as_expr(each) for each in (left, right))
+    if dtype == "int64":
+        op = "//" if op == "/" else op
+        known = [each.value if each.op == "const" else None for each in (a, b)]
+        if op in ("//", "%") and known[1] == 0:
+            raise CompileError(f"{a} is divided by 0")
+        if (op == "*" and 0 in known) or (op == "%" and known[1] == 1):
+            return 0
+        if (op, known[1]) in (("+", 0), ("-", 0), ("*", 1), ("//", 1)):
+            return a
+        if (op, known[0]) in (("+", 0), ("*", 1)):
+            return b
+        if op in ("min", "max") and same(a, b):
+            return a
+        if a.dtype == b.dtype and (a.op == b.op == "const" or (a.dtype == "bool" and op in "&|")):
+            dtype = a.dtype
+    if op in (*COMPARISONS, "&&", "||"):
+        dtype = "bool"
+    if a.op == b.op == "const" and not (op == "/" and b.value == 0):
+        return const(FUNCTIONS[op](a.value, b.value), dtype)
+    return Expr(op, (a, b), dtype)
+
+
+def select(condition: Any, then: Any, otherwise: Any) -> Any:
+    if as_expr(condition).op == "const":
+        return then if condition else otherwise
+    dtype = common_type(then, otherwise)
+    typed = {each.expr().dtype for each in (then, otherwise) if isinstance(each, Arithmetic)}
+    dtype = typed.pop() if len(typed) == 1 and dtype == "int64" else dtype
+    return Expr("select", (as_expr(condition), cast(then, dtype), cast(otherwise, dtype)), dtype)
+
+
+def minimum(*values: Int) -> Int:
+    return reduce(lambda a, b: as_int(binary("min", a, b)), values)
+
+
+def maximum(*values: Int) -> Int:
+    return reduce(lambda a, b: as_int(binary("max", a, b)), values)
+
+
+def ceil_div(value: Int, unit: Int) -> Int:
+    return as_int((value + (unit - 1)) // unit)
+
+
+def align(value: Int, unit: int) -> Int:
+    return as_int(ceil_div(value, unit) * unit)
+
+
+def product(values: Iterable[Int]) -> Int:
+    return as_int(reduce(operator.mul, values, 1))
+
+
+def same(a: Any, b: Any) -> bool:
+    """Whether two expressions are the same in form."""
+    if a is b:
+        return True
+    a, b = (each.value if isinstance(each, Expr) and each.op == "const" else each for each in (a, b))
+    if isinstance(a, Expr) and isinstance(b, Expr):
+        return a.op == b.op != "var" and len(a.args) == len(b.args) and all(map(same, a.args, b.args))
+    return isinstance(a, Real) and isinstance(b, Real) and a == b
+
+
+def walk(value: Any) -> Iterator[Expr]:
+    """The expression and all its parts, those in the offsets of loads too."""
+    if isinstance(value, Expr):
+        yield value
+        for part in (value.args[0].offset,) if value.op == "load" else value.args:
+            yield from walk(part)
+
+
+def upper_bound(value: Int) -> float:
+    """Of an expression over dimensions."""
+    if isinstance(value, int):
+        return value
+    if isinstance(value, Var):
+        return value.bounds[1] or math.inf
+    if value.op in ("const", "*", "+", "max", "min"):
+        return float(
+            value.value if value.op == "const" else FUNCTIONS[value.op](*map(upper_bound, value.args))
+        )
+    return math.inf
+
+
+def to_data(value: Int, names: Mapping[Var, str]) -> Any:
+    """As JSON: a number, a variable's name, or a list of an operator and its operands."""
+    if isinstance(value, Var):
+        if value not in names:
+            raise CompileError(
+                f"the variable {value} is no dimension of an input, so a launch cannot know it"
+            )
+        return names[value]
+    if isinstance(value, int) or value.op == "const":
+        return int(value)
+    if value.op == "cast":
+        return to_data(value.args[0], names)
+    return [value.op, *(to_data(part, names) for part in value.args)]
+
+
+def evaluate(data: Any, values: Mapping[str, int]) -> int:
+    if isinstance(data, list):
+        return int(FUNCTIONS[data[0]](*(evaluate(part, values) for part in data[1:])))
+    return values[data] if isinstance(data, str) else int(data)

@@ -1,0 +1,1 @@
+"""What operator files use beside the mathematics: checks, shapes, the platform and registration."""

@@ -1,0 +1,1 @@
+"""TIK: kernels written instruction by instruction, on the DSL's IR and passes."""

@@ -1,0 +1,17 @@
+"""Random graphs match NumPy, and the sanitizer finds nothing in them. Their kernels have auto-sync off."""
+
+import numpy as np
+import pytest
+
+from compiler.graphs import Graph
+from compiler.kernels import build, run_clean
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_random_graph(seed):
+    graph = Graph(seed)
+    kernel = build([node.tensor for node in graph.inputs], [node.tensor for node in graph.outputs])
+    outputs = run_clean(kernel, *(node.value for node in graph.inputs))
+    for output, node in zip(outputs, graph.outputs, strict=True):
+        assert (output.dtype, output.shape) == (node.value.dtype, node.shape)
+        np.testing.assert_array_equal(output.astype(np.float64), node.value.astype(np.float64))

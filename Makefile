@@ -3,6 +3,9 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet
 CPP_FILES = $(shell git ls-files '*.h' '*.cpp' '*.asc' ':!tests')
+TIDY_FLAGS := -std=gnu++20 -DNDEBUG $(addprefix -I"$(CURDIR)"/,native toolkit/include build/editable/generated) \
+  -DASCENDSIM_ISA=baseline -DASCENDSIM_VECTOR_BYTES=16 -Wno-missing-exception-spec \
+  -Xclang -analyzer-config -Xclang mode=shallow
 export PATH := $(abspath $(BIN)):$(PATH)
 
 .PHONY: build demo test test-install lint format bench accuracy clean
@@ -32,6 +35,8 @@ test-install:
 	cp "$(CURDIR)/examples/add.asc" . && \
 	ASCENDSIM_HOME="$$folder/home" env/bin/ascendsim run add.asc
 
+# clang-tidy spends most of its time in the standard headers, so it reads each folder of native/ as one file.
+# Its analyzer looks into included sources only under the name "UnifiedSource".
 lint: build
 	$(PIP) --no-build-isolation --editable ".[lint]"
 	$(BIN)/ruff check .
@@ -39,7 +44,11 @@ lint: build
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	@$(BIN)/clang-format --dry-run --Werror $(CPP_FILES)
-	git ls-files 'native/*.cpp' | xargs -P "$$(nproc)" -n 1 $(BIN)/clang-tidy --quiet -p build/editable
+	rm -rf build/lint && mkdir build/lint
+	for file in $$(git ls-files 'native/*.cpp'); do \
+	  echo "#include \"$(CURDIR)/$$file\"" >> "build/lint/UnifiedSource-$$(dirname $$file | tr / -).cpp"; \
+	done
+	ls -S build/lint/*.cpp | xargs -P "$$(nproc)" -I {} $(BIN)/clang-tidy --quiet {} -- $(TIDY_FLAGS)
 
 format:
 	$(BIN)/ruff format .

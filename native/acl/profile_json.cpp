@@ -14,7 +14,7 @@ namespace {
 
 using namespace timing;
 
-constexpr uint64_t kFormat = 1;
+constexpr uint64_t kProfileFormat = 1;
 
 // Looking up an address starts a process, so each is kept.
 struct KnownLines {
@@ -60,7 +60,7 @@ JsonObject activity_fields(Cycles start, Cycles end, const Counters& counters) {
       .json("waiting", by_pipe_json(counters.waiting));
 }
 
-std::string span_json(const Span& span) {
+std::string span_json(const timing::Span& span) {
   const double site = span.site == Sites::kNone ? -1.0 : span.site;
   return json_array(
       std::array<double, 6>{span.start, span.end, site, 1.0 * span.count, span.busy, 1.0 * span.link},
@@ -129,7 +129,7 @@ std::string profile_json(const Launch& launch, const Profile& profile, const Lau
         .str();
   };
   return JsonObject()
-      .number("format", kFormat)
+      .number("format", kProfileFormat)
       .json("launch", heading)
       .number("pid", getpid())
       .real("start_us", profile.start_us)

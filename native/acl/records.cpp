@@ -79,7 +79,7 @@ class RecordFile {
 
 // Returns the file's name, or nothing if it could not be written.
 std::string write_profile(const std::string& text) {
-  const std::string name = unique_name() + ".profile";
+  std::string name = unique_name() + ".profile";
   std::ofstream file(environment().run_folder + "/" + name);
   if (file << text << std::flush) return name;
   say_once(

@@ -71,15 +71,16 @@ namespace ascendsim {
 namespace {
 
 constexpr size_t kStackBytes = 1 << 20;
-constexpr size_t kGuardBytes = 1 << 20;
+constexpr size_t kStackGuardBytes = 1 << 20;
 
 }  // namespace
 
 Fiber::Fiber() {
-  void* mapping = mmap(nullptr, kGuardBytes + kStackBytes + abi::kStackMargin, PROT_NONE,
+  void* mapping = mmap(nullptr, kStackGuardBytes + kStackBytes + abi::kStackMargin, PROT_NONE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
   mapping_ = static_cast<uint8_t*>(mapping);
-  if (mapping == MAP_FAILED || mprotect(mapping_ + kGuardBytes, kStackBytes, PROT_READ | PROT_WRITE) != 0)
+  if (mapping == MAP_FAILED ||
+      mprotect(mapping_ + kStackGuardBytes, kStackBytes, PROT_READ | PROT_WRITE) != 0)
     throw std::bad_alloc();
 }
 
@@ -91,14 +92,14 @@ void Fiber::start(void (*body)()) {
   own_ = frame;
 }
 
-uint64_t Fiber::top() const { return reinterpret_cast<uint64_t>(mapping_) + kGuardBytes + kStackBytes; }
+uint64_t Fiber::top() const { return reinterpret_cast<uint64_t>(mapping_) + kStackGuardBytes + kStackBytes; }
 
 void Fiber::resume() { ascendsim_switch_stacks(&host_, own_); }
 
 void Fiber::suspend() { ascendsim_switch_stacks(&own_, host_); }
 
 bool Fiber::overflowed_at(uint64_t address) const {
-  return address - reinterpret_cast<uint64_t>(mapping_) < kGuardBytes;
+  return address - reinterpret_cast<uint64_t>(mapping_) < kStackGuardBytes;
 }
 
 }  // namespace ascendsim

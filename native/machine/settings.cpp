@@ -70,7 +70,7 @@ InstructionSet choose_instruction_set(std::string& error) {
   const char* wanted = variable("ASCENDSIM_ISA");
   if (wanted == nullptr) return newest;
   std::string known;
-  for (size_t each = 0; each <= index_of(newest); ++each) {
+  for (size_t each = 0; each < std::size(kInstructionSetNames) && each <= index_of(newest); ++each) {
     if (strcasecmp(kInstructionSetNames[each], wanted) == 0) return static_cast<InstructionSet>(each);
     known += (known.empty() ? "" : ", ") + std::string(kInstructionSetNames[each]);
   }
@@ -84,9 +84,9 @@ std::vector<bool> choose_blocks(std::string& error) {
   const char* text = variable("ASCENDSIM_BLOCKS");
   if (text == nullptr) return chosen;
   for (const std::string_view item : items_of(text)) {
-    const char* end = item.data() + item.size();
+    const char* end = item.end();
     uint16_t first = 0;
-    auto read = std::from_chars(item.data(), end, first);
+    auto read = std::from_chars(item.begin(), end, first);
     uint16_t last = first;
     if (read.ec == std::errc() && read.ptr != end && *read.ptr == '-')
       read = std::from_chars(read.ptr + 1, end, last);

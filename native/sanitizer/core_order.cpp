@@ -9,19 +9,19 @@ constexpr uint64_t kLargestCount = 15;
 // Signals past this many at one point merge into the last, which then stands for more than they did.
 constexpr size_t kMostWaiting = 1024;
 
-using Entry = std::pair<uint32_t, Clock>;
+using CoreAndClock = std::pair<uint32_t, Clock>;
 
 }  // namespace
 
 Clock View::clock_of(const Pointer& view, uint32_t core) {
   if (!view) return {};
-  const auto found = std::ranges::lower_bound(view->clocks_, core, {}, &Entry::first);
+  const auto found = std::ranges::lower_bound(view->clocks_, core, {}, &CoreAndClock::first);
   return found != view->clocks_.end() && found->first == core ? found->second : Clock{};
 }
 
 void View::Sum::add(const Pointer& view) {
   if (!view || view == latest_) return;
-  std::vector<Entry> merged;
+  std::vector<CoreAndClock> merged;
   merged.reserve(std::max(clocks_.size(), view->clocks_.size()) + 1);
   auto own = clocks_.begin();
   is_latest_ = true;
@@ -42,7 +42,7 @@ void View::Sum::add(const Pointer& view) {
 void View::Sum::add(uint32_t core, const Clock& clock) {
   if (clock == Clock{}) return;
   is_latest_ = false;
-  const auto place = std::ranges::lower_bound(clocks_, core, {}, &Entry::first);
+  const auto place = std::ranges::lower_bound(clocks_, core, {}, &CoreAndClock::first);
   if (place != clocks_.end() && place->first == core) {
     place->second |= clock;
   } else {

@@ -15,7 +15,9 @@ void GlobalLog::end_launch() {
 Memory& GlobalLog::find_memory(uint64_t address) {
   auto place =
       std::ranges::upper_bound(places_, address, {}, [](const Place& each) { return each.span.begin; });
-  if (place == places_.begin() || !(--place)->span.holds(address)) {
+  if (place != places_.begin() && std::prev(place)->span.holds(address)) {
+    --place;
+  } else {
     Place found = place_of(address);
     place = std::ranges::upper_bound(places_, found.span.begin, {},
                                      [](const Place& each) { return each.span.begin; });

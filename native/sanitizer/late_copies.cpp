@@ -6,7 +6,7 @@
 namespace ascendsim::sanitizer {
 namespace {
 
-constexpr size_t kMostWaiting = 256;
+constexpr size_t kMostLateCopies = 256;
 constexpr uint64_t kMostSteps = 4 * Core::kStepsPerTurn;
 // A signal reaches its core after one round, and that core's answer comes after the next.
 constexpr int kTurnsAhead = 2;
@@ -17,7 +17,7 @@ bool LateCopies::postpone(Pipe pipe, Time time, const Clock& known, SourceLine s
                           const Arithmetic& arithmetic) {
   const auto is_atomic = [](const Access& access) { return access.use == Use::Atomic; };
   if (pipe == Pipe::V || pipe == Pipe::M || std::ranges::any_of(core_.declared, is_atomic)) return false;
-  if (waiting_.size() == kMostWaiting) complete(Clock::at(waiting_.front().pipe, waiting_.front().time));
+  if (waiting_.size() == kMostLateCopies) complete(Clock::at(waiting_.front().pipe, waiting_.front().time));
   Copy copy{pipe,  time, known, global_bounds(core_.declared).value_or(Span{}), core_.steps_before_turn,
             source};
   copy.instruction.resize(ceil_div(arithmetic.size, sizeof(std::max_align_t)));

@@ -126,7 +126,9 @@ void Sanitizer::relay(std::span<Core* const> senders, uint32_t from, std::span<C
     sum.add(joined.view);
     sum.add(joined.core, joined.clock);
   }
-  joined = {sum.finish(), joined.core, {}, joined.source, joined.block};
+  joined.view = sum.finish();
+  joined.clock = {};
+  joined.count = 1;
   if (to == kDeparturePoint && senders.size() == cores_.size() && senders.size() > 1)
     all.settled = joined.view;
   for (const Core* receiver : receivers) {

@@ -17,7 +17,8 @@ uint8_t* Twin::base(Space space, Span span) {
 
 void Twin::restore() {
   if (!own_bases_) return;
-  core_.memory.redirect(*std::exchange(own_bases_, std::nullopt));
+  core_.memory.redirect(*own_bases_);
+  own_bases_.reset();
   core_.atomics.bypassed = false;
 }
 

@@ -160,7 +160,10 @@ void CoreClock::barrier(const Step& step) {
 bool CoreClock::meet(const Step& step) {
   const Meeting meeting = recorder.log.bursts.next->address;
   std::optional<Cycles> arrival;
-  if (step.action == Action::CrossAwait && !(arrival = world_.meetings.await(meeting, index_))) return false;
+  if (step.action == Action::CrossAwait) {
+    arrival = world_.meetings.await(meeting, index_);
+    if (!arrival) return false;
+  }
   ++recorder.log.bursts.next;
   now_ = world_.detailed ? issue<true>(step, now_) : issue<false>(step, now_);
   if (arrival) {

@@ -17,14 +17,14 @@ std::shared_ptr<Event> event_of(aclrtEvent handle, const char* name = "event") {
   return handles<Event>().get(handle, name);
 }
 
-void create(aclrtEvent* event, uint32_t flag, bool classic) {
+void create_event(aclrtEvent* event, uint32_t flag, bool classic) {
   required(event, "event");
   current_context();
   if ((flag & ~kKnownFlags) != 0) not_modelled(format("event flag 0x%x", flag & ~kKnownFlags));
   *event = handles<Event>().add(std::make_shared<Event>(classic, (flag & ACL_EVENT_TIME_LINE) != 0));
 }
 
-void synchronize(aclrtEvent handle, int32_t timeout_ms) {
+void synchronize_event(aclrtEvent handle, int32_t timeout_ms) {
   const auto [mark, stream] = event_of(handle)->latest();
   if (!mark) return;
   mark->wait(timeout_ms);
@@ -45,15 +45,15 @@ Mark::Time time_of(aclrtEvent handle, const char* name) {
 }  // namespace
 
 aclError aclrtCreateEvent(aclrtEvent* event) {
-  return api_call(__func__, [&] { create(event, ACL_EVENT_SYNC | ACL_EVENT_TIME_LINE, true); });
+  return api_call(__func__, [&] { create_event(event, ACL_EVENT_SYNC | ACL_EVENT_TIME_LINE, true); });
 }
 
 aclError aclrtCreateEventWithFlag(aclrtEvent* event, uint32_t flag) {
-  return api_call(__func__, [&] { create(event, flag, true); });
+  return api_call(__func__, [&] { create_event(event, flag, true); });
 }
 
 aclError aclrtCreateEventExWithFlag(aclrtEvent* event, uint32_t flag) {
-  return api_call(__func__, [&] { create(event, flag, false); });
+  return api_call(__func__, [&] { create_event(event, flag, false); });
 }
 
 aclError aclrtDestroyEvent(aclrtEvent event) {
@@ -93,11 +93,11 @@ aclError aclrtQueryEventStatus(aclrtEvent event, aclrtEventRecordedStatus* statu
 }
 
 aclError aclrtSynchronizeEvent(aclrtEvent event) {
-  return api_call(__func__, [&] { synchronize(event, kNoTimeout); });
+  return api_call(__func__, [&] { synchronize_event(event, kNoTimeout); });
 }
 
 aclError aclrtSynchronizeEventWithTimeout(aclrtEvent event, int32_t timeout) {
-  return api_call(__func__, [&] { synchronize(event, timeout); });
+  return api_call(__func__, [&] { synchronize_event(event, timeout); });
 }
 
 aclError aclrtEventElapsedTime(float* ms, aclrtEvent startEvent, aclrtEvent endEvent) {

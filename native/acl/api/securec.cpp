@@ -57,7 +57,7 @@ errno_t strncpy_s(char* strDest, size_t destMax, const char* strSrc, size_t coun
     strDest[0] = '\0';
     return error;
   }
-  memmove(strDest, strSrc, length);
+  std::copy_n(strSrc, length, strDest);
   strDest[length] = '\0';
   return EOK;
 }

@@ -12,7 +12,7 @@ namespace {
 
 constexpr int64_t kUnknownRank = -2;
 
-struct Description {
+struct TensorDescription {
   aclDataType dtype;
   aclFormat format;
   Dims shape;
@@ -41,7 +41,7 @@ Result read_or(Result otherwise, const char* function, const void* handle, const
   return otherwise;
 }
 
-int64_t dimension(const Description& description, size_t index) {
+int64_t dimension(const TensorDescription& description, size_t index) {
   if (index >= description.shape.size())
     refuse(ACL_ERROR_INVALID_PARAM, "index is %zu, but the shape is %s", index,
            to_text(description.shape).c_str());
@@ -55,56 +55,58 @@ aclTensorDesc* aclCreateTensorDesc(aclDataType dataType, int numDims, const int6
   api_call(__func__, [&] {
     if (numDims < 0) refuse(ACL_ERROR_INVALID_PARAM, "numDims is %d", numDims);
     const auto shape = required(dims, numDims, "dims");
-    handle = handles<Description>().add(
-        std::make_shared<Description>(Description{dataType, format, Dims(shape.begin(), shape.end())}));
+    handle = handles<TensorDescription>().add(std::make_shared<TensorDescription>(
+        TensorDescription{dataType, format, Dims(shape.begin(), shape.end())}));
   });
   return static_cast<aclTensorDesc*>(handle);
 }
 
 void aclDestroyTensorDesc(const aclTensorDesc* desc) {
   if (desc == nullptr) return;
-  api_call(__func__, [&] { handles<Description>().take(const_cast<aclTensorDesc*>(desc), "desc"); });
+  api_call(__func__, [&] { handles<TensorDescription>().take(const_cast<aclTensorDesc*>(desc), "desc"); });
 }
 
 aclDataType aclGetTensorDescType(const aclTensorDesc* desc) {
-  return read_or<Description>(ACL_DT_UNDEFINED, __func__, desc, &Description::dtype);
+  return read_or<TensorDescription>(ACL_DT_UNDEFINED, __func__, desc, &TensorDescription::dtype);
 }
 
 aclFormat aclGetTensorDescFormat(const aclTensorDesc* desc) {
-  return read_or<Description>(ACL_FORMAT_UNDEFINED, __func__, desc, &Description::format);
+  return read_or<TensorDescription>(ACL_FORMAT_UNDEFINED, __func__, desc, &TensorDescription::format);
 }
 
 size_t aclGetTensorDescSize(const aclTensorDesc* desc) {
-  return read_or<Description>(size_t{0}, __func__, desc,
-                              [](const Description& it) { return bytes_of(it.dtype, it.known_elements()); });
+  return read_or<TensorDescription>(size_t{0}, __func__, desc, [](const TensorDescription& it) {
+    return bytes_of(it.dtype, it.known_elements());
+  });
 }
 
 size_t aclGetTensorDescElementCount(const aclTensorDesc* desc) {
-  return read_or<Description>(size_t{0}, __func__, desc, &Description::known_elements);
+  return read_or<TensorDescription>(size_t{0}, __func__, desc, &TensorDescription::known_elements);
 }
 
 size_t aclGetTensorDescNumDims(const aclTensorDesc* desc) {
-  return read_or<Description>(size_t{0}, __func__, desc, [](const Description& it) {
+  return read_or<TensorDescription>(size_t{0}, __func__, desc, [](const TensorDescription& it) {
     return it.shape == Dims{kUnknownRank} ? ACL_UNKNOWN_RANK : it.shape.size();
   });
 }
 
 int64_t aclGetTensorDescDim(const aclTensorDesc* desc, size_t index) {
-  return read_or<Description>(int64_t{-1}, __func__, desc,
-                              [&](const Description& it) { return dimension(it, index); });
+  return read_or<TensorDescription>(int64_t{-1}, __func__, desc,
+                                    [&](const TensorDescription& it) { return dimension(it, index); });
 }
 
 aclError aclGetTensorDescDimV2(const aclTensorDesc* desc, size_t index, int64_t* dimSize) {
   return api_call(__func__,
-                  [&] { *required(dimSize, "dimSize") = dimension(*find<Description>(desc), index); });
+                  [&] { *required(dimSize, "dimSize") = dimension(*find<TensorDescription>(desc), index); });
 }
 
 void aclSetTensorDescName(aclTensorDesc* desc, const char* name) {
-  api_call(__func__, [&] { find<Description>(desc)->name = required(name, "name"); });
+  api_call(__func__, [&] { find<TensorDescription>(desc)->name = required(name, "name"); });
 }
 
 const char* aclGetTensorDescName(aclTensorDesc* desc) {
-  return read_or<Description>("", __func__, desc, [](const Description& it) { return it.name.c_str(); });
+  return read_or<TensorDescription>("", __func__, desc,
+                                    [](const TensorDescription& it) { return it.name.c_str(); });
 }
 
 aclDataBuffer* aclCreateDataBuffer(void* data, size_t size) {

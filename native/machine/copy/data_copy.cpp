@@ -7,8 +7,6 @@
 namespace ascendsim {
 namespace {
 
-constexpr const char* kApi = "DataCopy";
-
 // From float16 in L1 to float32 in the bias table.
 struct WidenBias {
   Operand dst;
@@ -16,7 +14,9 @@ struct WidenBias {
   uint64_t elements;
   Loop bursts;
 
-  Description describe() const { return {kApi, Pipe::MTE1, CostClass::Copy, Flow::LaneWise, bursts.count}; }
+  Description describe() const {
+    return {kDataCopy, Pipe::MTE1, CostClass::Copy, Flow::LaneWise, bursts.count};
+  }
 
   void accesses(auto&& touch) const {
     touch(Access{Use::Read, "src", src, elements * sizeof(Half), bursts.src()});
@@ -44,19 +44,19 @@ void copy_ahead(uint8_t* to, const uint8_t* from, uint64_t bytes, const uint8_t*
 
 __attribute__((noinline)) void issue_copy(Core& core, const abi::Copy& record) {
   const auto& [header, dst, src, bytes] = record;
-  const Path path = path_of(core, header, kApi, dst.space, src.space);
-  if (!core.runs(path.on_cube, header, kApi)) return;
+  const Path path = path_of(core, header, kDataCopy, dst.space, src.space);
+  if (!core.runs(path.on_cube, header, kDataCopy)) return;
   const uint64_t length = bytes & ~uint64_t{path.unit - 1};
   if (length != bytes) {
     core.warn(
         Kind::TruncatedCopy, header,
         "%s moves whole blocks of %u bytes, so it loses the last %lu of these %lu bytes; use DataCopyPad, "
         "or round the count up",
-        kApi, path.unit, bytes - length, uint64_t{bytes});
+        kDataCopy, path.unit, bytes - length, uint64_t{bytes});
   }
   if (length == 0) return;
   issue(core, header,
-        Transfer{kApi, path.pipe, CostClass::Copy, atomic_mode_for(core, dst), dst, src, length});
+        Transfer{kDataCopy, path.pipe, CostClass::Copy, atomic_mode_for(core, dst), dst, src, length});
 }
 
 }  // namespace
@@ -69,7 +69,7 @@ void abi::ascendsim_copy(const Copy* record) {
                      core.is_idle(inwards ? Pipe::MTE2 : Pipe::MTE3) && !core.atomic_mode.enabled() &&
                      core.admits(src, bytes) && core.admits(dst, bytes);
   if (!plain ||
-      !core.start({kApi, header, inwards ? Pipe::MTE2 : Pipe::MTE3, Use::Write, 1, bytes, &dst, {&src}}))
+      !core.start({kDataCopy, header, inwards ? Pipe::MTE2 : Pipe::MTE3, Use::Write, 1, bytes, &dst, {&src}}))
     return issue_copy(core, *record);
   if (inwards) core.memory.mark_written(Space::UB, dst.address + bytes);
   if (bytes >= kPrefetchBytes)
@@ -80,16 +80,17 @@ void abi::ascendsim_copy(const Copy* record) {
 void abi::ascendsim_copy_bursts(const BurstCopy* record) {
   Core& core = current_core();
   const auto& [header, dst, src, bursts] = *record;
-  const Path path = path_of(core, header, kApi, dst.space, src.space);
-  if (!core.runs(path.on_cube, header, kApi) || bursts.count == 0 || bursts.length == 0) return;
-  core.require_range(header, kApi, "blockCount", bursts.count, 1, kMaxBursts);
+  const Path path = path_of(core, header, kDataCopy, dst.space, src.space);
+  if (!core.runs(path.on_cube, header, kDataCopy) || bursts.count == 0 || bursts.length == 0) return;
+  core.require_range(header, kDataCopy, "blockCount", bursts.count, 1, kMaxBursts);
 
   const uint64_t length = uint64_t{bursts.length} * path.unit;
   Loop loop{bursts.count, length + uint64_t{bursts.dst_gap} * path.unit,
             length + uint64_t{bursts.src_gap} * kBlockBytes};
   if (dst.dtype == src.dtype) {
-    issue(core, header,
-          Transfer{kApi, path.pipe, CostClass::Copy, atomic_mode_for(core, dst), dst, src, length, loop});
+    issue(
+        core, header,
+        Transfer{kDataCopy, path.pipe, CostClass::Copy, atomic_mode_for(core, dst), dst, src, length, loop});
     return;
   }
   core.require_space(header, "DataCopy from half to float", "dst", dst, Space::BiasTable);

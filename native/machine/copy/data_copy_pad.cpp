@@ -7,7 +7,7 @@
 namespace ascendsim {
 namespace {
 
-constexpr const char* kApi = "DataCopyPad";
+constexpr const char* kDataCopyPad = "DataCopyPad";
 constexpr uint32_t kMaxBurstBytes = (1 << 21) - 1;
 
 struct PaddedTransfer {
@@ -20,7 +20,9 @@ struct PaddedTransfer {
   uint64_t pad_bits;
   bool pads;  // otherwise the filler repeats the burst's first element
 
-  Description describe() const { return {kApi, Pipe::MTE2, CostClass::Copy, Flow::Copy, bursts.count}; }
+  Description describe() const {
+    return {kDataCopyPad, Pipe::MTE2, CostClass::Copy, Flow::Copy, bursts.count};
+  }
 
   void accesses(auto&& touch) const {
     touch(Access{Use::Read, "src", src, length, bursts.src()});
@@ -45,8 +47,8 @@ struct PaddedTransfer {
 // False if there is nothing to copy.
 bool check_bursts(Core& core, SourceLine source, const abi::Bursts& bursts) {
   if (bursts.count == 0 || bursts.length == 0) return false;
-  core.require_range(source, kApi, "blockCount", bursts.count, 1, kMaxBursts);
-  core.require_range(source, kApi, "blockLen", bursts.length, 1, kMaxBurstBytes);
+  core.require_range(source, kDataCopyPad, "blockCount", bursts.count, 1, kMaxBursts);
+  core.require_range(source, kDataCopyPad, "blockLen", bursts.length, 1, kMaxBurstBytes);
   return true;
 }
 
@@ -55,13 +57,14 @@ bool check_bursts(Core& core, SourceLine source, const abi::Bursts& bursts) {
 void abi::ascendsim_copy_padded(const PaddedCopy* record) {
   Core& core = current_core();
   const auto& [header, dst, src, bursts, pad_bits, left, right, sets_pad_value] = *record;
-  if (!core.runs(path_of(core, header, kApi, dst.space, src.space).on_cube, header, kApi)) return;
+  if (!core.runs(path_of(core, header, kDataCopyPad, dst.space, src.space).on_cube, header, kDataCopyPad))
+    return;
   if (sets_pad_value) core.copy.pad_bits = pad_bits;
   if (!check_bursts(core, header, bursts)) return;
 
   const uint32_t size = size_of(dst.dtype);
-  core.require_range(header, kApi, "leftPadding in bytes", left * size, 0, kBlockBytes);
-  core.require_range(header, kApi, "rightPadding in bytes", right * size, 0, kBlockBytes);
+  core.require_range(header, kDataCopyPad, "leftPadding in bytes", left * size, 0, kBlockBytes);
+  core.require_range(header, kDataCopyPad, "rightPadding in bytes", right * size, 0, kBlockBytes);
   const uint32_t width = round_up(bursts.length + (left + right) * size, kBlockBytes);
   const Loop loop{bursts.count, width + uint64_t{bursts.dst_gap} * kBlockBytes,
                   uint64_t{bursts.length} + bursts.src_gap};
@@ -73,12 +76,12 @@ void abi::ascendsim_copy_padded(const PaddedCopy* record) {
 void abi::ascendsim_vector_copy_exact(const BurstCopy* record) {
   Core& core = current_core();
   const auto& [header, dst, src, bursts] = *record;
-  if (!core.runs(false, header, kApi) || !check_bursts(core, header, bursts)) return;
-  core.require_space(header, kApi, "src", src, Space::UB);
+  if (!core.runs(false, header, kDataCopyPad) || !check_bursts(core, header, bursts)) return;
+  core.require_space(header, kDataCopyPad, "src", src, Space::UB);
   const Loop loop{bursts.count, uint64_t{bursts.length} + bursts.dst_gap,
                   round_up(bursts.length, kBlockBytes) + uint64_t{bursts.src_gap} * kBlockBytes};
   issue(core, header,
-        Transfer{kApi, Pipe::MTE3, CostClass::Copy, core.atomic_mode, dst, src, bursts.length, loop});
+        Transfer{kDataCopyPad, Pipe::MTE3, CostClass::Copy, core.atomic_mode, dst, src, bursts.length, loop});
 }
 
 void abi::ascendsim_set_pad_value(uint64_t bits) { current_core().copy.pad_bits = bits; }

@@ -11,6 +11,7 @@ struct Path {
 };
 
 inline constexpr uint32_t kMaxBursts = 4095;
+inline constexpr const char* kDataCopy = "DataCopy";
 
 [[noreturn]] __attribute__((cold)) void fail_path(Core& core, SourceLine source, const char* api, Space to,
                                                   Space from);

@@ -6,7 +6,6 @@
 namespace ascendsim {
 namespace {
 
-constexpr const char* kApi = "DataCopy";
 constexpr uint32_t kStripColumns = 16;
 constexpr uint32_t kRowsAhead = 8;
 
@@ -22,7 +21,7 @@ struct SplitRows {
   uint32_t strips() const { return ceil_div(row_bytes, kBlockBytes); }
 
   Description describe() const {
-    return {kApi, Pipe::MTE2, CostClass::CopyReshape, Flow::Copy, rows.count * matrices.count};
+    return {kDataCopy, Pipe::MTE2, CostClass::CopyReshape, Flow::Copy, rows.count * matrices.count};
   }
 
   void accesses(auto&& touch) const {
@@ -62,20 +61,21 @@ struct SplitRows {
 void abi::ascendsim_copy_nd_to_nz(const NdToNz* record) {
   Core& core = current_core();
   const NdToNz& copy = *record;
-  if (!core.runs(path_of(core, copy.header, kApi, copy.dst.space, copy.src.space).on_cube, copy.header, kApi))
+  if (!core.runs(path_of(core, copy.header, kDataCopy, copy.dst.space, copy.src.space).on_cube, copy.header,
+                 kDataCopy))
     return;
   if (copy.matrices == 0 || copy.rows == 0 || copy.columns == 0) return;
 
   const uint64_t size = size_of(copy.src.dtype);
   const uint64_t row_bytes = copy.columns * size;
-  core.require_range(copy.header, kApi, "ndNum", copy.matrices, 0, kMaxBursts);
-  core.require_range(copy.header, kApi, "nValue", copy.rows, 0, 16384);
+  core.require_range(copy.header, kDataCopy, "ndNum", copy.matrices, 0, kMaxBursts);
+  core.require_range(copy.header, kDataCopy, "nValue", copy.rows, 0, 16384);
   if (row_bytes > kBlockBytes)
-    core.require_range(copy.header, kApi, "dstNzC0Stride", copy.dst_strip_pitch, 1, 16384);
-  if (copy.rows > 1) core.require_range(copy.header, kApi, "dstNzNStride", copy.dst_row_pitch, 1, 16384);
+    core.require_range(copy.header, kDataCopy, "dstNzC0Stride", copy.dst_strip_pitch, 1, 16384);
+  if (copy.rows > 1) core.require_range(copy.header, kDataCopy, "dstNzNStride", copy.dst_row_pitch, 1, 16384);
   if (copy.matrices > 1 && copy.dst_matrix_pitch * size % kBlockBytes != 0) {
     core.fail(Kind::Misaligned, copy.header,
-              "%s: dstNzMatrixStride is %u elements, which is not a multiple of 32 bytes", kApi,
+              "%s: dstNzMatrixStride is %u elements, which is not a multiple of 32 bytes", kDataCopy,
               copy.dst_matrix_pitch);
   }
   issue(core, copy.header,
@@ -90,18 +90,18 @@ void abi::ascendsim_copy_nd_to_nz(const NdToNz* record) {
 void abi::ascendsim_vector_copy_nz_to_nd(const NzToNd* record) {
   Core& core = current_core();
   const NzToNd& copy = *record;
-  if (!core.runs(false, copy.header, kApi) || copy.matrices == 0 || copy.rows == 0 || copy.columns == 0)
+  if (!core.runs(false, copy.header, kDataCopy) || copy.matrices == 0 || copy.rows == 0 || copy.columns == 0)
     return;
   core.require_space(copy.header, "DataCopy from NZ to ND", "src", copy.src, Space::UB);
-  core.require_range(copy.header, kApi, "ndNum", copy.matrices, 0, kMaxBursts);
-  core.require_range(copy.header, kApi, "nValue", copy.rows, 1, 8192);
-  core.require_range(copy.header, kApi, "dValue", copy.columns, 1, 8192);
-  core.require_range(copy.header, kApi, "srcNStride", copy.src_strip_pitch, 0, 4096);
+  core.require_range(copy.header, kDataCopy, "ndNum", copy.matrices, 0, kMaxBursts);
+  core.require_range(copy.header, kDataCopy, "nValue", copy.rows, 1, 8192);
+  core.require_range(copy.header, kDataCopy, "dValue", copy.columns, 1, 8192);
+  core.require_range(copy.header, kDataCopy, "srcNStride", copy.src_strip_pitch, 0, 4096);
   if (copy.matrices > 1)
-    core.require_range(copy.header, kApi, "srcNdMatrixStride", copy.src_matrix_pitch, 1, 512);
+    core.require_range(copy.header, kDataCopy, "srcNdMatrixStride", copy.src_matrix_pitch, 1, 512);
   if (copy.columns % kStripColumns != 0) {
-    core.fail(Kind::Parameter, copy.header, "%s: dValue is %u, but the hardware takes a multiple of 16", kApi,
-              copy.columns);
+    core.fail(Kind::Parameter, copy.header, "%s: dValue is %u, but the hardware takes a multiple of 16",
+              kDataCopy, copy.columns);
   }
 
   const uint64_t size = size_of(copy.src.dtype);
@@ -111,8 +111,8 @@ void abi::ascendsim_vector_copy_nz_to_nd(const NzToNd* record) {
   const Loop matrices{copy.matrices, copy.dst_matrix_pitch * size,
                       copy.src_matrix_pitch * kStripColumns * run};
   issue(core, copy.header,
-        Transfer{kApi, Pipe::MTE3, CostClass::CopyReshape, core.atomic_mode, copy.dst, copy.src, run, strips,
-                 rows, matrices});
+        Transfer{kDataCopy, Pipe::MTE3, CostClass::CopyReshape, core.atomic_mode, copy.dst, copy.src, run,
+                 strips, rows, matrices});
 }
 
 }  // namespace ascendsim

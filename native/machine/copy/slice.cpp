@@ -6,8 +6,6 @@
 namespace ascendsim {
 namespace {
 
-constexpr const char* kApi = "DataCopy";
-
 // The pieces that one side selects along each dimension, in bytes.
 struct Selection {
   uint64_t offset = 0;
@@ -19,14 +17,14 @@ Selection select(Core& core, const abi::SliceCopy& copy, const char* role, const
   uint64_t pitch = size_of(copy.src.dtype);
   for (uint32_t axis = 0; axis < copy.rank; ++axis) {
     const abi::Slice& slice = slices[axis];
-    core.require_range(copy.header, kApi, "burstLen", slice.burst, 1, axis == 0 ? UINT16_MAX : 1);
+    core.require_range(copy.header, kDataCopy, "burstLen", slice.burst, 1, axis == 0 ? UINT16_MAX : 1);
     if (slice.size == 0 && axis + 1 < copy.rank) {
       core.fail(Kind::Parameter, copy.header, "%s: %s[%u] has no shapeValue, and its tensor has no ShapeInfo",
-                kApi, role, axis);
+                kDataCopy, role, axis);
     }
     if (slice.last < slice.first || (slice.size != 0 && slice.last >= slice.size)) {
-      core.fail(Kind::Parameter, copy.header, "%s: %s[%u] runs from %u to %u, in a dimension of %u", kApi,
-                role, axis, slice.first, slice.last, slice.size);
+      core.fail(Kind::Parameter, copy.header, "%s: %s[%u] runs from %u to %u, in a dimension of %u",
+                kDataCopy, role, axis, slice.first, slice.last, slice.size);
     }
     const uint64_t period = (axis == 0 ? slice.burst * kBlockBytes / pitch : 1) + slice.gap;
     const auto count = static_cast<uint32_t>((uint64_t{slice.last} - slice.first + 1 + slice.gap) / period);
@@ -52,11 +50,11 @@ void copy_rows(Core& core, SourceLine source, Transfer row, const Loop* loops, u
 void abi::ascendsim_vector_copy_slices(const SliceCopy* record) {
   Core& core = current_core();
   const SliceCopy& copy = *record;
-  if (!core.runs(false, copy.header, kApi)) return;
+  if (!core.runs(false, copy.header, kDataCopy)) return;
   const bool inbound = copy.src.space == Space::GM;
   core.require_space(copy.header, "DataCopy of slices", inbound ? "dst" : "src",
                      inbound ? copy.dst : copy.src, Space::UB);
-  core.require_range(copy.header, kApi, "dimValue", copy.rank, 1, kMaxSliceRank);
+  core.require_range(copy.header, kDataCopy, "dimValue", copy.rank, 1, kMaxSliceRank);
 
   const Selection to = select(core, copy, "dstSliceInfo", copy.dst_slices);
   const Selection from = select(core, copy, "srcSliceInfo", copy.src_slices);
@@ -65,18 +63,18 @@ void abi::ascendsim_vector_copy_slices(const SliceCopy* record) {
     if (to.pieces[axis].count != from.pieces[axis].count ||
         copy.dst_slices[axis].burst != copy.src_slices[axis].burst) {
       core.fail(Kind::Parameter, copy.header,
-                "%s: in dimension %u, dst takes %u pieces of burstLen %u, but src gives %u of %u", kApi, axis,
-                to.pieces[axis].count, copy.dst_slices[axis].burst, from.pieces[axis].count,
+                "%s: in dimension %u, dst takes %u pieces of burstLen %u, but src gives %u of %u", kDataCopy,
+                axis, to.pieces[axis].count, copy.dst_slices[axis].burst, from.pieces[axis].count,
                 copy.src_slices[axis].burst);
     }
     loops[axis] = {to.pieces[axis].count, to.pieces[axis].pitch, from.pieces[axis].pitch};
   }
   if (loops[0].count > 1 && (inbound ? loops[0].dst_pitch : loops[0].src_pitch) % kBlockBytes != 0) {
     core.fail(Kind::Misaligned, copy.header,
-              "%s: the stride between pieces in UB is not a multiple of 32 bytes", kApi);
+              "%s: the stride between pieces in UB is not a multiple of 32 bytes", kDataCopy);
   }
 
-  const Transfer row{kApi,
+  const Transfer row{kDataCopy,
                      inbound ? Pipe::MTE2 : Pipe::MTE3,
                      CostClass::Copy,
                      atomic_mode_for(core, copy.dst),

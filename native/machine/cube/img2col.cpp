@@ -14,7 +14,7 @@
 namespace ascendsim {
 namespace {
 
-constexpr const char* kApi = "LoadData";
+constexpr const char* kLoadData = "LoadData";
 
 // How many positions the filter has along an axis of this padded size.
 int64_t positions(const abi::FilterAxis& axis, int64_t padded_size) {
@@ -76,7 +76,8 @@ struct Unfold {
     const uint64_t map_rows = ceil_div(kFractalLines, output_width);
     const auto stalls =
         std::min<uint32_t>(2 * (window.across.stride - 1) + (map_rows > 1 ? map_rows : 0), 14);
-    return {kApi, Pipe::MTE1, CostClass::Load, Flow::Copy, across() * along(), across() * along() * stalls};
+    return {kLoadData,  Pipe::MTE1,         CostClass::Load,
+            Flow::Copy, across() * along(), across() * along() * stalls};
   }
 
   void accesses(auto&& touch) const {
@@ -139,28 +140,30 @@ struct Unfold {
 
 void check_limits(Core& core, const abi::Img2Col& window, const abi::FeatureMap& map) {
   const SourceLine source = window.header;
-  core.require_range(source, kApi, "l1H", map.height, 1, INT16_MAX);
-  core.require_range(source, kApi, "l1W", map.width, 1, INT16_MAX);
-  core.require_range(source, kApi, "mStartPt", window.first_row, 0, INT16_MAX);
-  core.require_range(source, kApi, "filterH", window.down.size, 1, 511);
-  core.require_range(source, kApi, "filterW", window.across.size, 1, 511);
-  core.require_range(source, kApi, "strideH", window.down.stride, 1, 63);
-  core.require_range(source, kApi, "strideW", window.across.stride, 1, 63);
-  if (window.down.size > 1) core.require_range(source, kApi, "dilationFilterH", window.down.dilation, 1, 255);
+  core.require_range(source, kLoadData, "l1H", map.height, 1, INT16_MAX);
+  core.require_range(source, kLoadData, "l1W", map.width, 1, INT16_MAX);
+  core.require_range(source, kLoadData, "mStartPt", window.first_row, 0, INT16_MAX);
+  core.require_range(source, kLoadData, "filterH", window.down.size, 1, 511);
+  core.require_range(source, kLoadData, "filterW", window.across.size, 1, 511);
+  core.require_range(source, kLoadData, "strideH", window.down.stride, 1, 63);
+  core.require_range(source, kLoadData, "strideW", window.across.stride, 1, 63);
+  if (window.down.size > 1)
+    core.require_range(source, kLoadData, "dilationFilterH", window.down.dilation, 1, 255);
   if (window.across.size > 1)
-    core.require_range(source, kApi, "dilationFilterW", window.across.dilation, 1, 255);
+    core.require_range(source, kLoadData, "dilationFilterW", window.across.dilation, 1, 255);
 
   const uint32_t line = line_elements(window.src.dtype);
   if (window.first_column % line != 0) {
-    core.fail(Kind::Parameter, source, "%s: kStartPt is %u, but the hardware takes a multiple of %u", kApi,
-              window.first_column, line);
+    core.fail(Kind::Parameter, source, "%s: kStartPt is %u, but the hardware takes a multiple of %u",
+              kLoadData, window.first_column, line);
   }
   if (window.channels % line != 0) {
     core.fail(Kind::NotModelled, source,
-              "%s: a channelSize of %u, which is not a multiple of %u, is not modelled", kApi,
+              "%s: a channelSize of %u, which is not a multiple of %u, is not modelled", kLoadData,
               window.channels, line);
   }
-  if (window.small_k) core.fail(Kind::Parameter, source, "%s: Atlas A2 and A3 have no enSmallK mode", kApi);
+  if (window.small_k)
+    core.fail(Kind::Parameter, source, "%s: Atlas A2 and A3 have no enSmallK mode", kLoadData);
 }
 
 }  // namespace
@@ -168,12 +171,12 @@ void check_limits(Core& core, const abi::Img2Col& window, const abi::FeatureMap&
 void abi::ascendsim_cube_img2col(const Img2Col* record) {
   Core& core = current_core();
   const Img2Col& window = *record;
-  if (!core.runs(true, window.header, kApi) || window.rows == 0 || window.columns == 0 ||
+  if (!core.runs(true, window.header, kLoadData) || window.rows == 0 || window.columns == 0 ||
       window.channels == 0)
     return;
   const Space to = window.dst.space;
   if (window.src.space != Space::L1 || (to != Space::L0A && to != Space::L0B)) {
-    fail_path(core, window.header, kApi, to, window.src.space);
+    fail_path(core, window.header, kLoadData, to, window.src.space);
   }
   const FeatureMap& map = core.cube.feature_maps[window.second_map];
   check_limits(core, window, map);
@@ -182,12 +185,13 @@ void abi::ascendsim_cube_img2col(const Img2Col* record) {
   const bool can_transpose = bits_of(dtype) >= 16;
   if (to == Space::L0B && !can_transpose) {
     core.fail(Kind::Parameter, window.header,
-              "%s with LoadData3DParamsV2 cannot load %s into L0B; use LoadDataWithTranspose", kApi,
+              "%s with LoadData3DParamsV2 cannot load %s into L0B; use LoadDataWithTranspose", kLoadData,
               name_of(dtype));
   }
   const int64_t output_width = positions(window.across, map.left + map.width + map.right);
   if (output_width == 0 || positions(window.down, map.top + map.height + map.bottom) == 0) {
-    core.fail(Kind::Parameter, window.header, "%s: the filter is larger than the padded feature map", kApi);
+    core.fail(Kind::Parameter, window.header, "%s: the filter is larger than the padded feature map",
+              kLoadData);
   }
   const uint64_t pad_bits = dtype == DType::Int4 ? (core.cube.pad_bits & 0xf) * 0x11 : core.cube.pad_bits;
   issue(core, window.header,

@@ -6,7 +6,7 @@
 namespace ascendsim {
 namespace {
 
-constexpr const char* kApi = "Mmad";
+constexpr const char* kMmad = "Mmad";
 constexpr uint32_t kMaxSide = 4095;
 
 enum class Start : uint8_t { Zero, Result, Bias };
@@ -53,7 +53,7 @@ struct MatrixProduct {
   Description describe() const {
     const auto products =
         static_cast<uint32_t>(row_fractals() * strips() * ceil_div(depth_bytes(), kBlockBytes));
-    return {kApi, Pipe::M, factors == Factors::Float ? CostClass::MmadFloat : CostClass::Mmad, Flow::Matrix,
+    return {kMmad, Pipe::M, factors == Factors::Float ? CostClass::MmadFloat : CostClass::Mmad, Flow::Matrix,
             products};
   }
 
@@ -107,9 +107,9 @@ Start start_of(Core& core, const abi::Mmad& call) {
   if (call.bias.space == Space::L0C) {
     if (call.bias.address == call.dst.address) return Start::Result;
     core.fail(Kind::NotModelled, call.header, "%s with a bias in CO1 that is not dst itself is not modelled",
-              kApi);
+              kMmad);
   }
-  core.require_space(call.header, kApi, "bias", call.bias, Space::BiasTable);
+  core.require_space(call.header, kMmad, "bias", call.bias, Space::BiasTable);
   return Start::Bias;
 }
 
@@ -118,19 +118,19 @@ Start start_of(Core& core, const abi::Mmad& call) {
 void abi::ascendsim_cube_mmad(const Mmad* record) {
   Core& core = current_core();
   const Mmad& call = *record;
-  if (!core.runs(true, call.header, kApi) || call.m == 0 || call.n == 0 || call.k == 0) return;
-  core.require_space(call.header, kApi, "dst", call.dst, Space::L0C);
-  core.require_space(call.header, kApi, "fm", call.left, Space::L0A);
-  core.require_space(call.header, kApi, "filter", call.right, Space::L0B);
-  core.require_range(call.header, kApi, "m", call.m, 0, kMaxSide);
-  core.require_range(call.header, kApi, "n", call.n, 0, kMaxSide);
-  core.require_range(call.header, kApi, "k", call.k, 0, kMaxSide);
+  if (!core.runs(true, call.header, kMmad) || call.m == 0 || call.n == 0 || call.k == 0) return;
+  core.require_space(call.header, kMmad, "dst", call.dst, Space::L0C);
+  core.require_space(call.header, kMmad, "fm", call.left, Space::L0A);
+  core.require_space(call.header, kMmad, "filter", call.right, Space::L0B);
+  core.require_range(call.header, kMmad, "m", call.m, 0, kMaxSide);
+  core.require_range(call.header, kMmad, "n", call.n, 0, kMaxSide);
+  core.require_range(call.header, kMmad, "k", call.k, 0, kMaxSide);
   if (call.uses_reserved_fields) {
     core.fail(Kind::NotModelled, call.header,
-              "%s with the reserved fmOffset, enSsparse, enWinogradA or enWinogradB is not modelled", kApi);
+              "%s with the reserved fmOffset, enSsparse, enWinogradA or enWinogradB is not modelled", kMmad);
   }
   const Start start = start_of(core, call);
-  wait_for_unit_flag(core, call.header, kApi, Pipe::M, call.unit_flag);
+  wait_for_unit_flag(core, call.header, kMmad, Pipe::M, call.unit_flag);
   issue(core, call.header, MatrixProduct{call, factors_of(call.left.dtype, core.cube), start});
 }
 

@@ -174,7 +174,7 @@ constexpr void add_exact(CastLoops& table) {
   }
 }
 
-constexpr CastLoops build_table() {
+constexpr CastLoops build_cast_table() {
   CastLoops table{};
   add_rounding<float, float>(table);
   add_rounding<float, Half, Also::NoneAndOdd>(table);
@@ -206,6 +206,6 @@ constexpr CastLoops build_table() {
 
 }  // namespace
 
-constinit const CastLoops cast_loops = build_table();
+constinit const CastLoops cast_loops = build_cast_table();
 
 }  // namespace ascendsim::ASCENDSIM_ISA

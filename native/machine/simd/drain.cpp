@@ -9,7 +9,7 @@ namespace {
 ASCENDSIM_LANEWISE Floats rectify(Floats x) { return x <= 0 ? Floats{} : x; }
 ASCENDSIM_LANEWISE Ints rectify(Ints x) { return x <= 0 ? Ints{} : x; }
 
-ASCENDSIM_LANEWISE Floats clamp(Floats x, Floats least, Floats most) {
+ASCENDSIM_LANEWISE Floats clamp_lanes(Floats x, Floats least, Floats most) {
   return x < least ? least : x > most ? most : x;
 }
 
@@ -17,10 +17,10 @@ ASCENDSIM_LANEWISE Floats clamp(Floats x, Floats least, Floats most) {
 ASCENDSIM_LANEWISE Lanes<uint8_t> quantize(Floats x, const Quantizer& quantizer, uint32_t column) {
   constexpr float kRounder = 0x1.8p23F;  // floats of this size are whole numbers
   x *= load<Floats>(quantizer.scale + column);
-  x = clamp(is_nan(x) ? Floats{} : x, splat(-256), splat(255)) + kRounder - kRounder;
+  x = clamp_lanes(is_nan(x) ? Floats{} : x, splat(-256), splat(255)) + kRounder - kRounder;
   const auto least = load<Floats>(quantizer.least + column);
   return convert<Lanes<uint8_t>>(
-      convert<Ints>(clamp(x + load<Floats>(quantizer.offset + column), least, least + 255)));
+      convert<Ints>(clamp_lanes(x + load<Floats>(quantizer.offset + column), least, least + 255)));
 }
 
 // `narrow(values, column)` gives a vector of the destination's type.

@@ -19,6 +19,7 @@ typedef void* aclrtStream;
 typedef struct mstxDomainRegistration_st mstxDomainRegistration_t;
 typedef mstxDomainRegistration_t* mstxDomainHandle_t;
 
+// NOLINTNEXTLINE(modernize-use-nullptr): C programs include this too.
 static mstxDomainRegistration_t* const globalDomain __attribute__((unused)) = NULL;
 
 #ifdef MSTX_NO_IMPL

@@ -1,5 +1,6 @@
 """What every benchmark shares: a row of the table, and timing beside PyTorch."""
 
+import subprocess
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,6 +8,7 @@ from pathlib import Path
 
 import torch
 
+from ascendsim.runtime.kernels import Kernel, KernelFile
 from ascendsim.runtime.memory import DeviceBuffer
 
 HERE = Path(__file__).parent
@@ -30,6 +32,11 @@ class Row:
     @property
     def is_met(self) -> bool:
         return self.measured >= self.goal if self.at_least else self.measured <= self.goal
+
+
+def example_kernel(name: str, scratch: Path) -> Kernel:
+    subprocess.run([*BISHENG, "-c", EXAMPLES / f"{name}.asc", "-o", scratch / f"{name}.o"], check=True)
+    return KernelFile(scratch / f"{name}.o")[name]
 
 
 def best_time(work: Callable[[], object], runs: int) -> float:

@@ -15,23 +15,18 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import dsl
 import operators
 import torch
 from checks import checker_memory, profiler_memory, slowdowns
-from measure import BISHENG, EXAMPLES, HERE, Row, beside_torch, best_time
+from measure import BISHENG, EXAMPLES, HERE, Row, beside_torch, best_time, example_kernel
 from peers import peers
 from rich.console import Console
 from rich.table import Table
 
 import ascendsim
-from ascendsim.runtime.kernels import Kernel, KernelFile
 
 REFERENCE_HERTZ = 2.6e9
-
-
-def example_kernel(name: str, scratch: Path) -> Kernel:
-    subprocess.run([*BISHENG, "-c", EXAMPLES / f"{name}.asc", "-o", scratch / f"{name}.o"], check=True)
-    return KernelFile(scratch / f"{name}.o")[name]
 
 
 def add(scratch: Path) -> Iterator[Row]:
@@ -125,7 +120,11 @@ def main() -> None:
             print(json.dumps(list(map(asdict, rows))))
             return
         rows += slowdowns(rows[:])
-        rows += [row for more in (checker_memory, profiler_memory, peers) for row in more(Path(scratch))]
+        rows += [
+            row
+            for more in (checker_memory, profiler_memory, peers, *dsl.WORKLOADS)
+            for row in more(Path(scratch))
+        ]
     table = Table(
         "Work", "Measured", "Goal", "Met", "", title=f"{threads} threads, torch {torch.__version__}"
     )

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 EXAMPLES = sorted((Path(__file__).parents[1] / "examples").glob("*.asc"))
+DSL_EXAMPLES = sorted(EXAMPLES[0].parent.glob("tbe/*.py"))
 ASCENDSIM = Path(sys.executable).with_name("ascendsim")
 
 
@@ -25,4 +26,14 @@ def test_an_example_is_right_and_has_no_findings(example, compiler, tmp_path):
     assert result.returncode == 0, result.stdout + result.stderr
     run = json.loads((tmp_path / "run.json").read_text(encoding="utf-8"))
     assert {launch["kernel"] for launch in run["launches"]} == {example.stem}
+    assert run["findings"] == []
+
+
+@pytest.mark.parametrize("example", DSL_EXAMPLES, ids=lambda path: path.stem)
+def test_a_dsl_example_is_right_and_has_no_findings(example, tmp_path):
+    command = [ASCENDSIM, "run", "--json", "run.json", "--", sys.executable, "-W", "error", example]
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout + result.stderr
+    run = json.loads((tmp_path / "run.json").read_text(encoding="utf-8"))
+    assert run["launches"][0]["kernel"].startswith(example.stem)
     assert run["findings"] == []

@@ -1,10 +1,15 @@
 """`msopgen gen`."""
 
+import configparser
 import json
+import runpy
 import sys
 
+import numpy as np
 import pytest
 
+import ascendsim
+from ascendsim import compiler
 from ascendsim.toolchain.msopgen import command
 from ascendsim.toolchain.project.build import build
 
@@ -65,6 +70,23 @@ def test_a_new_project_builds_and_defines_what_the_prototype_says(msopgen, tmp_p
     assert list(weights) == pytest.approx([1, 1e-3])
 
 
+def test_a_new_dsl_operator_builds_and_runs(msopgen, tmp_path):
+    ascendsim.activate()
+    awkward = FULL | {"attr": [*FULL["attr"], {"name": "lambda", "type": "float"}]}
+    awkward["output_desc"] = [*FULL["output_desc"], {"name": "tbe", "param_type": "optional", "type": "int8"}]
+    assert msopgen([awkward], "-lan", "py") == msopgen([SMALL], "-lan", "py", "-m", "1") == (0, "")
+    x, rest = {"shape": [3, 5], "dtype": "float16"}, [{"shape": [2], "dtype": "int32"}] * 2
+    runpy.run_path("out/tbe/impl/top_kv2.py")["top_kv2"](x, rest, None, x, None, 3, lambda_=0.5)
+    output = compiler.load("kernel_meta/top_kv2.json")(
+        np.ones((3, 5), np.float16), *np.ones((2, 2), np.int32)
+    )
+    np.testing.assert_array_equal(output, np.zeros((3, 5), np.float16), strict=True)
+    described = configparser.ConfigParser()
+    described.read(tmp_path / "out/tbe/op_info_cfg/ai_core/ascend910b/top_kv2.ini")
+    assert described["TopKV2"]["input0.dtype"] == "float16,float32,bfloat16"
+    assert described["TopKV2"]["attr_axes.type"] == "listInt"
+
+
 @pytest.mark.parametrize(
     "content",
     [
@@ -108,7 +130,7 @@ def with_output(**fields):
         ([SMALL, FULL], [], "describes Fill, TopKV2: choose one of them with -op"),
         ([SMALL], ["-c", "ai_core-Ascend310P3"], "unknown chip 'Ascend310P3'"),
         ([SMALL], ["-c", "Ascend910B1"], "-c takes ai_core-<chip>"),
-        ([SMALL], ["-lan", "py"], "not modelled: add -lan cpp"),
+        ([SMALL], ["-lan", "py", "-m", "1"], "there is none in out"),
         ([SMALL], ["-m", "1"], "there is none in out"),
         ([SMALL], ["-i", "absent.json"], "absent.json: No such file"),
     ],

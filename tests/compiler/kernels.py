@@ -8,9 +8,10 @@ from ascendsim import compiler
 ascendsim.activate()
 
 import te.lang.cce as older  # noqa: E402
+from impl.util import platform_adapter as adapter  # noqa: E402
 from tbe import dsl, tik, tvm  # noqa: E402
 
-__all__ = ["build", "dsl", "older", "placeholders", "run", "run_clean", "tik", "tvm"]
+__all__ = ["adapter", "build", "dsl", "older", "placeholders", "run", "run_clean", "tik", "tvm"]
 
 
 def placeholders(*arrays):

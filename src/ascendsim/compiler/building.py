@@ -18,6 +18,7 @@ from ascendsim.toolchain.cache import Cache, Product
 from ascendsim.toolchain.errors import BuildError
 from ascendsim.toolchain.files import home, write_atomically
 
+_MOST_OPTIMISED_LINES = 300
 _MAGIC = {"vector": "RT_DEV_BINARY_MAGIC_ELF_AIVEC", "cube": "RT_DEV_BINARY_MAGIC_ELF_AICUBE"}
 
 
@@ -34,13 +35,16 @@ def compile_source(name: str, source: str) -> bytes:
     """The source stays in the per-user folder, since findings and reports show its lines."""
     path = home() / "generated" / hashlib.sha256(source.encode()).hexdigest()[:16] / f"{name}.cce"
 
+    # Optimising triples the build time of a long kernel, whose run time is in its instructions.
+    level = "-O1" if source.count("\n") < _MOST_OPTIMISED_LINES else "-O0"
+
     def make() -> Product:
         from ascendsim.toolchain import driver
 
         with TemporaryDirectory(prefix="ascendsim-") as scratch:
             target = Path(scratch, "kernel.o")
             try:
-                driver.build(["-x", "asc", "--cce-auto-sync=off", "-O1", "-c", str(path), "-o", str(target)])
+                driver.build(["-x", "asc", "--cce-auto-sync=off", level, "-c", str(path), "-o", str(target)])
             except BuildError as error:
                 raise CompileError(f"the source of {name}, in {path}, does not compile:\n{error}") from None
             return Product(target.read_bytes(), "")

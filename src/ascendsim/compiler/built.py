@@ -4,7 +4,7 @@ import hashlib
 import json
 import math
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -66,34 +66,48 @@ class BuiltKernel:
             outputs = list(map(as_tensor, outputs))
         return outputs[0] if len(outputs) == 1 else tuple(outputs)
 
-    def run(self, *inputs: Any, timed: bool = False) -> tuple[list[NDArray[Any]], LaunchResult]:
-        """The outputs, and the launch's findings and time. An error finding raises `LaunchError`."""
-        wanted = _with_role(self._first, "input", "scalar")
+    def run(
+        self, *inputs: Any, initial: Mapping[str, Any] | None = None, timed: bool = False
+    ) -> tuple[list[NDArray[Any]], LaunchResult]:
+        """The outputs, and the launch's findings and time. An error finding raises `LaunchError`.
+
+        `initial` says by name what outputs hold at the start. If that is an input, the two share their
+        memory.
+        """
+        wanted, initial = _with_role(self._first, "input", "scalar"), initial or {}
         if len(inputs) != len(wanted):
-            raise TypeError(
-                f"the kernel takes {', '.join(each.name for each in wanted)}, but {len(inputs)} were given"
-            )
-        arrays = [_checked(parameter, value) for parameter, value in zip(wanted, inputs, strict=True)]
-        tiling = self.tiling(
-            *(array.shape for array, each in zip(arrays, wanted, strict=True) if each.role == "input")
-        )
-        given, shapes, outputs = iter(arrays), iter(tiling.output_shapes), []
+            names = ", ".join(each.name for each in wanted)
+            raise TypeError(f"the kernel takes {names}, but {len(inputs)} were given")
+        if unknown := set(initial) - {each.name for each in _with_role(self._first, "output")}:
+            raise TypeError(f"the kernel has no output called {min(unknown)}")
+        given = [(each, _checked(each, value)) for each, value in zip(wanted, inputs, strict=True)]
+        tiling = self.tiling(*(array.shape for each, array in given if each.role == "input"))
         with ExitStack() as stack:
-            arguments: list[Any] = []
-            for each in self._first.parameters:
-                if each.role == "scalar":
-                    arguments.append(next(given)[()])
-                    continue
-                shape = next(shapes) if each.role == "output" else tuple(each.shape)
-                if each.role == "input" or each.is_zeroed:
-                    buffer = DeviceBuffer.from_array(
-                        next(given) if each.role == "input" else np.zeros(shape, as_numpy(each.dtype))
-                    )
-                else:
-                    buffer = DeviceBuffer(math.prod(shape) * as_numpy(each.dtype).itemsize)
-                arguments.append(stack.enter_context(buffer))
-                if each.role == "output":
-                    outputs.append((each, buffer, shape))
+            uploaded = [
+                array[()] if each.role == "scalar" else stack.enter_context(DeviceBuffer.from_array(array))
+                for each, array in given
+            ]
+            shared = dict(zip(map(id, inputs), uploaded, strict=True))
+
+            def buffer_for(each: Parameter, shape: Shape) -> Any:
+                dtype, start = as_numpy(each.dtype), initial.get(each.name)
+                if start is None and not each.is_zeroed:
+                    return stack.enter_context(DeviceBuffer(math.prod(shape) * dtype.itemsize))
+                array = np.zeros(shape, dtype) if start is None else _checked(each, start)
+                if array.size != math.prod(shape):
+                    raise ValueError(f"{each.name} has the shape {list(shape)}, not {list(array.shape)}")
+                return shared.get(id(start)) or stack.enter_context(DeviceBuffer.from_array(array))
+
+            outputs = [
+                (each, buffer_for(each, shape), shape)
+                for each, shape in zip(_with_role(self._first, "output"), tiling.output_shapes, strict=True)
+            ]
+            passed = {id(each): value for each, value in zip(wanted, uploaded, strict=True)}
+            passed |= {id(each): buffer for each, buffer, _shape in outputs}
+            arguments = [
+                buffer_for(each, tuple(each.shape)) if each.role == "scratch" else passed[id(each)]
+                for each in self._first.parameters
+            ]
             if tiling.workspace_size is not None:
                 arguments.append(stack.enter_context(DeviceBuffer(tiling.workspace_size)))
             if tiling.data is not None:
@@ -101,9 +115,8 @@ class BuiltKernel:
             declared = [
                 DeclaredOutput(each.name.encode(), buffer.address, buffer.size) for each, buffer, _ in outputs
             ]
-            result = self._file[tiling.kernel_name].run(
-                tiling.block_dim, arguments, outputs=declared, timed=timed
-            )
+            kernel = self._file[tiling.kernel_name]
+            result = kernel.run(tiling.block_dim, arguments, outputs=declared, timed=timed)
             raise_for_errors(result)
             return [buffer.read(as_numpy(each.dtype), shape) for each, buffer, shape in outputs], result
 

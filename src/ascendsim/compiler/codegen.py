@@ -144,7 +144,8 @@ class FunctionWriter:
                 address = buffer.address + (
                     0 if buffer.turn is None else (buffer.turn & 1) * buffer.half_bytes
                 )
-                size = buffer.half_bytes // size_of(buffer.dtype)
+                room = max(self._kernel.ub_limit - buffer.address, 0) or buffer.half_bytes
+                size = min(buffer.half_bytes, room) // size_of(buffer.dtype)
                 yield (
                     f"const LocalTensor<{C_TYPES[buffer.dtype]}> {self._name(buffer)}(TPosition::VECCALC, "
                     f"{self._text(address)}, {size});"

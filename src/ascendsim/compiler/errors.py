@@ -1,13 +1,11 @@
 """How the compiler refuses, and where the user's code is."""
 
-import contextlib
 import sys
 import warnings
-from pathlib import Path
 from types import FrameType
 from typing import NamedTuple
 
-_OWN = (str(Path(__file__).parent), contextlib.__file__)
+_OWN = ("ascendsim.compiler.", "contextlib.")
 
 
 class Site(NamedTuple):
@@ -20,7 +18,7 @@ class Site(NamedTuple):
 
 def user_site() -> Site:
     frame: FrameType = sys._getframe(1)
-    while frame.f_back and frame.f_code.co_filename.startswith(_OWN):
+    while frame.f_back and f"{frame.f_globals.get('__name__')}.".startswith(_OWN):
         frame = frame.f_back
     return Site(frame.f_code.co_filename, frame.f_lineno)
 

@@ -16,9 +16,9 @@ PASSES: tuple[Callable[[Kernel], None], ...] = (
 )
 
 
-def ub_bytes_of(body: list[Statement]) -> int:
+def ub_bytes_of(body: list[Statement], limit: int = 0) -> int:
     """How much of UB the passes will give to this body, which is left as it is."""
-    kernel = Kernel("", [], copy_of(body))
+    kernel = Kernel("", [], copy_of(body), ub_limit=limit)
     for each in PASSES[: PASSES.index(allocate_buffers) + 1]:
         each(kernel)
     for statement in statements_in(kernel.body):

@@ -6,6 +6,7 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
+from ascendsim.chips import Chip
 from ascendsim.compiler import built, dtypes
 from ascendsim.compiler.building import run_passes, write_kernel_meta
 from ascendsim.compiler.codegen import FunctionWriter, source_of
@@ -14,6 +15,7 @@ from ascendsim.compiler.errors import CompileError, MissingNameError, NotModelle
 from ascendsim.compiler.graph import as_shape
 from ascendsim.compiler.ir import nodes
 from ascendsim.compiler.ir.expr import Var, as_expr, as_int, binary, product
+from ascendsim.compiler.passes import ub_bytes_of
 from ascendsim.compiler.support.para_check import check_kernel_name
 from ascendsim.compiler.support.platform import current_chip, scope_gm, scope_ubuf
 from ascendsim.compiler.tik import values
@@ -27,6 +29,7 @@ class Tik:
     def __init__(self, profiling: Any = None, disable_debug: bool = True, err_msg_level: int = 0) -> None:
         self._scopes = Scopes()
         self._block_dim = 1
+        self._continued: dict[nodes.Statement | None, nodes.Statement] = {}  # an `if`, and its last `elif`
         self._workspaces: list[values.Tensor] = []
         self._built: tuple[Path, list[Parameter]] | None = None
         self.tikdb = SimpleNamespace(start_debug=self._run)
@@ -116,12 +119,7 @@ class Tik:
     @contextmanager
     def else_scope(self) -> Iterator[None]:
         branch = self._scopes.last
-        while (
-            isinstance(branch, nodes.If)
-            and len(branch.otherwise) == 1
-            and isinstance(branch.otherwise[0], nodes.If)
-        ):
-            branch = branch.otherwise[0]
+        branch = self._continued.get(branch, branch)
         if not isinstance(branch, nodes.If) or branch.otherwise:
             raise CompileError("else_scope and elif_scope must come right after an if_scope")
         with self._scopes.within(branch.otherwise):
@@ -129,8 +127,12 @@ class Tik:
 
     @contextmanager
     def elif_scope(self, cond: Any) -> Iterator[None]:
+        first = self._scopes.last
         with self.else_scope(), self.if_scope(cond):
             yield
+        last = self._continued.get(first, first)
+        assert isinstance(last, nodes.If)
+        self._continued[first] = last.otherwise[0]
 
     @contextmanager
     def new_stmt_scope(self, disable_sync: bool = False) -> Iterator[None]:
@@ -191,15 +193,8 @@ class Tik:
                     raise CompileError(
                         f"BuildCCE: {buffer.name}, used at {statement.site}, is no input or output"
                     )
+        _make_fit(body, chip, any(each.role == "scalar" for each in described))
         run_passes(kernel, bool(config.get("print_ir")))
-        if kernel.ub_bytes > chip.ub_bytes:
-            text = (
-                f"the tensors in UB need {kernel.ub_bytes} bytes at once, but "
-                f"an {chip.name} has {chip.ub_bytes}"
-            )
-            if not any(each.role == "scalar" for each in described):
-                raise CompileError(f"BuildCCE: {text}")
-            note(f"{text}. The vendor's compiler refuses that; here only a launch that reaches past UB fails")
         source = source_of([FunctionWriter(kernel, None, None, own_lines=True).text])
         folder = Path(output_files_path or Path(config.get("kernel_meta_parent_dir") or ".", "kernel_meta"))
         entry = Entry(kernel_name=kernel.name, parameters=described, block_dim=self._block_dim)
@@ -211,16 +206,34 @@ class Tik:
         return self
 
     def _run(self, feed_dict: Mapping[str, Any], interactive: bool = False) -> list[Any]:
-        """Runs the built kernel on the simulated chip, and returns its outputs."""
+        """Runs the built kernel on the simulated chip, and returns its outputs, which may be fed too."""
         if self._built is None:
             raise CompileError("start_debug: call BuildCCE first")
         if interactive:
             note("start_debug: the interactive debugger is not modelled, so the kernel runs to its end")
         path, described = self._built
         wanted = [each.name for each in described if each.role in ("input", "scalar")]
-        if set(wanted) != set(feed_dict):
+        outputs = [each for each in described if each.role == "output"]
+        if set(wanted) != set(feed_dict) - {each.name for each in outputs}:
             raise CompileError(f"start_debug: feed_dict has {sorted(feed_dict)}, but the inputs are {wanted}")
-        return built.load(path).run(*(feed_dict[name] for name in wanted))[0]
+        initial = {each.name: feed_dict[each.name] for each in outputs if each.name in feed_dict}
+        return built.load(path).run(*(feed_dict[name] for name in wanted), initial=initial)[0]
+
+
+def _make_fit(body: list[nodes.Statement], chip: Chip, sizes_vary: bool) -> None:
+    """Many programs were written for chips with a larger UB."""
+    if (needed := ub_bytes_of(body, chip.ub_bytes)) <= chip.ub_bytes:
+        return
+    text = f"the tensors in UB need {needed} bytes at once, but an {chip.name} has {chip.ub_bytes}"
+    for statement in nodes.statements_in(body):
+        if isinstance(statement, nodes.For):
+            statement.overlaps = False
+    if ub_bytes_of(body, chip.ub_bytes) <= chip.ub_bytes:
+        note(f"{text}, so thread_num is ignored. The vendor's compiler may refuse this program")
+    elif sizes_vary:
+        note(f"{text}. The vendor's compiler refuses that; here only a launch that reaches past UB fails")
+    else:
+        raise CompileError(f"BuildCCE: {text}")
 
 
 def _listed(given: Any) -> list[Any]:

@@ -18,12 +18,18 @@ _FRAMEWORKS = ("tf", "tensorflow", "pytorch", "onnx", "caffe", "ms", "mindspore"
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="msopgen", description="Starts an Ascend C operator project.")
+    parser = argparse.ArgumentParser(prog="msopgen", description="Starts an operator project.")
     commands = parser.add_subparsers(dest="command", required=True)
     gen = commands.add_parser("gen", help="make a project from a prototype in JSON")
     gen.add_argument("-i", "--input", type=Path, required=True, help="the prototype")
     gen.add_argument("-c", "--compute_unit", required=True, help="such as ai_core-Ascend910B1")
-    gen.add_argument("-lan", "--language", type=str.lower, choices=("cpp", "py"), help="cpp")
+    gen.add_argument(
+        "-lan",
+        "--language",
+        type=str.lower,
+        choices=("cpp", "py"),
+        help="cpp for Ascend C, or py for the TBE DSL",
+    )
     gen.add_argument(
         "-f",
         "--framework",
@@ -43,24 +49,24 @@ def _generate() -> None:
         raise BuildError(f"msopgen: error: the command {sys.argv[1]} is not modelled, only gen\n")
     options = _parser().parse_args()
     adds = options.mode == "1"
-    if options.language == "py" or not (options.language or adds or options.framework == "aclnn"):
-        raise BuildError(
-            "msopgen: error: projects in Python (-lan py, the default) are not modelled: add -lan cpp\n"
-        )
     units = _compute_units(options.compute_unit)
     prototype = _choose(read_prototypes(options.input), options.operator, options.input)
     folder: Path = options.output
-    if adds and not (folder / "op_host").is_dir():
+    is_ascend_c = (folder / "op_host").is_dir() if adds else options.framework == "aclnn"
+    in_python = options.language == "py" or not (options.language or is_ascend_c)
+    if adds and not (folder / ("tbe/impl" if in_python else "op_host")).is_dir():
         raise UsageError(f"-m 1 adds to a project, and there is none in {folder}")
-    files = skeleton.operator_files(prototype, units)
-    if not adds:
+    files = (skeleton.dsl_operator_files if in_python else skeleton.operator_files)(prototype, units)
+    if not adds and not in_python:
         files = skeleton.project_files(units, as_library=options.framework == "aclnn") | files
     if taken := [place for place in files if (folder / place).exists()]:
         advice = "remove it first" if adds else "choose another -out, or add to that project with -m 1"
         raise UsageError(f"{folder / taken[0]} exists already: {advice}")
     for place, text in files.items():
         write_atomically(folder / place, text.encode(), executable=place.endswith(".sh"))
-    print(f"Generated {prototype.op} in {folder}. Write its op_host and op_kernel, and then run build.sh.")
+    to_write = f"the mathematics in {next(iter(files))}" if in_python else "its op_host and op_kernel"
+    to_build = "call its function" if in_python else "run build.sh"
+    print(f"Generated {prototype.op} in {folder}. Write {to_write}, and then {to_build}.")
 
 
 def _compute_units(text: str) -> list[str]:

@@ -1,10 +1,12 @@
 """The files of a new operator project."""
 
 import json
+import keyword
 from collections.abc import Sequence
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from pydantic.alias_generators import to_camel
 
 from ascendsim.toolchain.aclnn_api import snake_case
 from ascendsim.toolchain.msopgen.prototype import Attribute, Prototype
@@ -67,6 +69,44 @@ def operator_files(prototype: Prototype, units: Sequence[str]) -> dict[str, str]
         f"op_kernel/{stem}.cpp": "kernel.cpp.j2",
         f"op_kernel/{stem}_tiling.h": "tiling.h.j2",
     }
+    return {place: _templates.get_template(name).render(values) for place, name in names.items()}
+
+
+def dsl_operator_files(prototype: Prototype, units: Sequence[str]) -> dict[str, str]:
+    taken = {*keyword.kwlist, "tbe", "tvm", "para_check", "kernel_name", "enumerate", "each", "number"}
+
+    def free(name: str) -> str:
+        while name in taken:
+            name += "_"
+        taken.add(name)
+        return name
+
+    stem = free(snake_case(prototype.op))
+    inputs, outputs = (
+        [(free(tensor.name), tensor.param_type) for tensor in tensors]
+        for tensors in (prototype.input_desc, prototype.output_desc)
+    )
+    attributes = {free(attribute.name): attribute for attribute in prototype.attr}
+    needs = {"required": "REQUIRED", "optional": "OPTION", "dynamic": "DYNAMIC"}
+    kinds = [f"{needs[presence]}_INPUT" for _name, presence in inputs]
+    kinds += [f"{needs[presence]}_OUTPUT" for _name, presence in outputs]
+    parameters = [name for name, _presence in (*inputs, *outputs)]
+    for name, attribute in attributes.items():
+        kinds.append(f"{needs[attribute.param_type]}_ATTR_{attribute.type.replace('string', 'str').upper()}")
+        has_default = attribute.param_type == "optional" or "=" in parameters[-1]
+        parameters.append(f"{name}={attribute.default_value!r}" if has_default else name)
+    values = {
+        "op": prototype,
+        "stem": stem,
+        "inputs": inputs,
+        "outputs": outputs,
+        "kinds": [*kinds, "KERNEL_NAME"],
+        "signature": ", ".join([*parameters, f'kernel_name="{stem}"']),
+        "rest": ", ".join([*dict(outputs), *attributes, "kernel_name"]),
+        "camel": to_camel,
+    }
+    names = {f"tbe/impl/{stem}.py": "operator.py.j2"}
+    names |= {f"tbe/op_info_cfg/ai_core/{unit}/{stem}.ini": "operator.ini.j2" for unit in units}
     return {place: _templates.get_template(name).render(values) for place, name in names.items()}
 
 

@@ -1,0 +1,72 @@
+"""`tvm.compute`, which runs in scalar loops."""
+
+import numpy as np
+import pytest
+
+from ascendsim.compiler.errors import CompileWarning
+from compiler.kernels import build, dsl, run, run_clean, tvm
+
+RANDOM = np.random.default_rng(8)
+
+pytestmark = pytest.mark.filterwarnings("ignore:no template fits")
+
+
+def test_the_note_names_the_line():
+    a = RANDOM.random((37, 21), np.float32)
+    with pytest.warns(CompileWarning, match="`turned`.*scalar loops") as notes:
+        output = run(lambda a: tvm.compute((21, 37), lambda i, j: a[j, i], "turned"), a)
+    assert notes[0].filename == __file__
+    np.testing.assert_array_equal(output, a.T)
+
+
+def test_a_gather_between_vector_stages():
+    table, rows = RANDOM.random((50, 9)).astype(np.float16), RANDOM.integers(0, 50, 300, np.int32)
+
+    def function(table, rows):
+        doubled = dsl.vmuls(table, 2)
+        return dsl.vadds(tvm.compute((300, 9), lambda i, j: doubled[rows[i], j]), 1)
+
+    np.testing.assert_array_equal(run(function, table, rows), table[rows] * 2 + 1)
+
+
+def test_a_padded_convolution_reads_nothing_outside():
+    signal, taps = RANDOM.integers(-5, 5, 700).astype(np.float32), np.float32([1, 2, -1])
+
+    def function(signal, taps):
+        k = tvm.reduce_axis((-1, 2), "k")
+
+        def term(i):
+            return tvm.select(tvm.all(i + k >= 0, i + k < 700), signal[i + k] * taps[k + 1], 0)
+
+        return tvm.compute((700,), lambda i: tvm.sum(term(i), axis=k))
+
+    np.testing.assert_array_equal(run(function, signal, taps), np.correlate(signal, taps, "same"))
+
+
+def test_functions_that_the_scalar_unit_lacks():
+    a = RANDOM.random((6, 11), np.float32)
+
+    def function(a):
+        k = tvm.reduce_axis((0, 11))
+        return tvm.compute((6,), lambda i: tvm.log(tvm.sum(tvm.exp(a[i, k]), k)) + tvm.max(a[i, k], k))
+
+    np.testing.assert_allclose(run(function, a), np.log(np.exp(a).sum(1)) + a.max(1), 1e-6)
+
+
+def test_integers_divide_as_in_python():
+    a = np.arange(-20, 20, dtype=np.int32)
+
+    def function(a):
+        return tvm.compute(a.shape, lambda i: a[i] // 3 * 100 + a[i] % 7 + tvm.max(3, i) + tvm.abs(a[i]))
+
+    expected = a // 3 * 100 + a % 7 + np.maximum(3, np.arange(40)) + np.abs(a)
+    np.testing.assert_array_equal(run(function, a), expected)
+
+
+def test_an_unknown_extent():
+    size = tvm.var("size")
+    tensor = tvm.placeholder((size,), "int64", "x")
+    kernel = build([tensor], [tvm.compute((size,), lambda i: tensor[size - 1 - i])])
+    for length in (1, 1000):
+        a = np.arange(length) << 33
+        np.testing.assert_array_equal(run_clean(kernel, a)[0], a[::-1])

@@ -25,7 +25,11 @@ class CoreChecker final : public CoreMonitor {
   void flush_cache(uint64_t address, bool entire) override;
   void read_register(bool of_reduction, SourceLine source) override;
   void expose_local() override;
-  uint16_t place_tensor(const abi::Placement& placement) override { return buffers_.place(placement); }
+  uint16_t place_tensor(const abi::Placement& placement) override {
+    const uint16_t tag = buffers_.place(placement);
+    history_.forget_losses(placement.space, {placement.address, placement.address + placement.length}, tag);
+    return tag;
+  }
   void assume_defined(const Operand& scratch) override {
     definedness_.define(scratch.space, {scratch.address, scratch.address + scratch.length});
   }

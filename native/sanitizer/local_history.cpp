@@ -88,6 +88,14 @@ void LocalHistory::change_owner(Segment& segment, Stamp stamp, uint16_t owner) {
   owners_overlap_ |= segment.evicted != 0;
 }
 
+void LocalHistory::forget_losses(Space space, Span span, uint16_t owner) {
+  if (!owners_overlap_) return;
+  const uint64_t end = key_of(space, span.end);
+  for (auto at = holder(space, span.begin); at != segments_.end() && at->first < end; ++at) {
+    if (at->second.evicted == owner) at->second.evicted = 0;
+  }
+}
+
 void LocalHistory::conflict(const Segment& segment, Stamp stamp, bool writes, Stamp earlier, bool wrote) {
   if (earlier.pipe == stamp.pipe && (stamp.pipe == Pipe::S || earlier.chains)) return;
   if (order_.compiler_orders(earlier.pipe, stamp.pipe))

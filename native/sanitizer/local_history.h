@@ -49,6 +49,9 @@ class LocalHistory {
   // Call it before each instruction, and before the scalar unit's stores complete.
   void record_stores();
 
+  // A tensor that is declared again starts afresh: what it held and lost before is no matter.
+  void forget_losses(Space space, Span span, uint16_t owner);
+
   std::optional<Party> last_writer(Space space, uint64_t address) const;
 
  private:

@@ -43,7 +43,8 @@ class Node:
 
 
 class Graph:
-    def __init__(self, seed):
+    def __init__(self, seed, is_dynamic=False):
+        self.variables = {extent: tvm.var(f"n{extent}") for extent in EXTENTS if extent > 1 and is_dynamic}
         self.random, self.numbers = random.Random(seed), np.random.default_rng(seed)
         self.inputs, self.nodes = [], []
         shape = [400_001]
@@ -52,7 +53,8 @@ class Graph:
         self.shape = tuple(shape)
         self.nodes.append(self.placeholder(self.shape, self.random.choice(DTYPES)))
         steps = (self.binary, self.binary, self.unary, self.with_scalar, self.convert, self.choose)
-        steps += (self.reduce, self.normalise, self.reduce, self.normalise, self.cut_and_join)
+        steps += (self.reduce, self.normalise, self.reduce, self.normalise)
+        steps += () if is_dynamic else (self.cut_and_join,)
         for _ in range(self.random.randint(1, 8)):
             self.nodes.append(self.random.choice(steps)(self.random.choice(self.nodes[-2:])))
         others = self.random.sample(
@@ -63,10 +65,13 @@ class Graph:
         }
         self.outputs = list(outputs.values()) or [self.unary(self.nodes[0])]
 
+    def symbolic(self, shape):
+        return [self.variables.get(extent, extent) for extent in shape]
+
     def placeholder(self, shape, dtype):
         values = self.numbers.uniform(0 if dtype == "uint8" else -9, 9, shape)
         array = values > 0 if dtype == "bool" else values.astype(numpy_type(dtype))
-        self.inputs.append(Node(tvm.placeholder(shape, dtype, f"x{len(self.inputs)}"), array))
+        self.inputs.append(Node(tvm.placeholder(self.symbolic(shape), dtype, f"x{len(self.inputs)}"), array))
         return self.inputs[-1]
 
     def cast(self, node, dtype):
@@ -86,7 +91,7 @@ class Graph:
         return node if node.dtype in allowed else self.cast(node, self.random.choice(allowed))
 
     def spread(self, node, shape):
-        return Node(dsl.broadcast(node.tensor, shape), np.broadcast_to(node.value, shape))
+        return Node(dsl.broadcast(node.tensor, self.symbolic(shape)), np.broadcast_to(node.value, shape))
 
     def partner(self, node):
         """An earlier node, or an input that may need a broadcast."""

@@ -1,5 +1,6 @@
 """One build serves every shape within its ranges."""
 
+import json
 import math
 import random
 
@@ -46,6 +47,18 @@ def test_elementwise_work_of_any_rank(tmp_path):
         a, b = whole(shape), whole(shape)
         np.testing.assert_array_equal(run_clean(kernel, a, b)[0], a - b, strict=True)
     assert kernel.tiling((1,), (1,)).block_dim == 1 < kernel.tiling((10**6,), (10**6,)).block_dim
+
+
+def test_the_description_survives_sorted_keys_and_refuses_a_broken_formula(tmp_path):
+    described = {"shape": [-2], "dtype": "float32"}
+    expected = subtraction(tmp_path, described, described, OpPatternMode.ELEWISE).tiling((9999,), (9999,))
+    path = tmp_path / "kernel_meta/sub.json"
+    text = json.dumps(json.loads(path.read_bytes()), sort_keys=True)
+    path.write_text(text, encoding="utf-8")
+    assert compiler.load(path).tiling((9999,), (9999,)) == expected
+    path.write_text(text.replace('"min"', '"least"'), encoding="utf-8")
+    with pytest.raises(ValueError, match="is no formula"):
+        compiler.load(path)
 
 
 def test_broadcasts_that_a_launch_decides(tmp_path):

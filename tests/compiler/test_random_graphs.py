@@ -7,9 +7,17 @@ from compiler.graphs import Graph
 from compiler.kernels import build, run_clean
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", [*range(40), 271, 279])
 def test_a_random_graph(seed):
-    graph = Graph(seed)
+    check(Graph(seed))
+
+
+@pytest.mark.parametrize("seed", [*range(1000, 1015), 1130])
+def test_a_random_graph_with_dynamic_shapes(seed):
+    check(Graph(seed, is_dynamic=True))
+
+
+def check(graph):
     kernel = build([node.tensor for node in graph.inputs], [node.tensor for node in graph.outputs])
     outputs = run_clean(kernel, *(node.value for node in graph.inputs))
     for output, node in zip(outputs, graph.outputs, strict=True):

@@ -216,6 +216,11 @@ def test_an_error_names_the_path_and_the_rule(project, monkeypatch, config, expe
     assert re.match(expected, problem), problem
 
 
+def test_a_missing_file_hides_no_other_error_of_its_tensor(project, monkeypatch):
+    missing, large = problems(project, monkeypatch, changed(p0={"shape": [2**34], "data_path": "none.bin"}))
+    assert "there is no file" in missing and "at most 30 GB" in large
+
+
 def test_all_errors_come_at_once(project, monkeypatch):
     config = changed(
         {"magic": None, "blockdim": 0}, p0={"type": "x"}, p1={"shape": [1]}, p4={"tiling_data_size": 9}

@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -154,6 +155,9 @@ class _Reader:
                     rule = f"there must be exactly one case, not {len(given)}"
                 self.refuse(_path_of(where, each["loc"], fields), rule)
             return None
+        finally:
+            for rule in context.missing.values():
+                self.refuse(_within(where, "data_path"), rule)
         for text in context.warnings:
             self._warn(where, text)
         for key in fields:
@@ -228,7 +232,7 @@ class _Reader:
 
     def _check_data(self, where: str, tensor: Input, variant: int) -> None:
         if (file := tensor.file(variant)) is not None:
-            if file != NULL:
+            if file != NULL and os.path.isfile(file):  # noqa: PTH113 - it never raises
                 self._check_size(f"{where}.data_path", file, tensor.size(variant))
         elif not tensor.value_range:
             self.refuse(where, "an input needs a data_path or a value_range")

@@ -25,6 +25,8 @@ class Context:
     folder: Path
     """Of the config."""
     warnings: list[str] = field(default_factory=list)
+    missing: dict[str, str] = field(default_factory=dict)
+    """Data files, each with its error."""
 
 
 def _differs(info: ValidationInfo, what: str) -> None:
@@ -46,7 +48,13 @@ def _file(text: str, info: ValidationInfo) -> str:
 
 
 def _data_file(text: str, info: ValidationInfo) -> str:
-    return text if text == NULL else _file(text, info)
+    """A missing one does not fail its tensor, which would hide what else is wrong with that."""
+    try:
+        return text if text == NULL else _file(text, info)
+    except ValueError as error:
+        assert isinstance(info.context, Context)
+        info.context.missing[text] = str(error)
+        return text
 
 
 def _name(text: str, info: ValidationInfo) -> str:

@@ -174,7 +174,7 @@ def _tiling(entry: Entry, shapes: list[Shape]) -> LaunchTiling:
             raise ValueError(
                 f"an extent of {evaluate(own, values)} cannot be broadcast to {evaluate(wanted, values)}"
             )
-    for name, formula in (entry.tiling or {}).items():
+    for name, formula in entry.tiling or ():
         values[name] = evaluate(formula, values)
     outputs = [
         tuple(evaluate(extent, values) for extent in each.shape) for each in _with_role(entry, "output")
@@ -186,6 +186,6 @@ def _tiling(entry: Entry, shapes: list[Shape]) -> LaunchTiling:
         None if entry.workspace_bytes is None else evaluate(entry.workspace_bytes, values),
         None
         if entry.tiling is None
-        else np.array([values[name] for name in entry.tiling], np.int64).tobytes(),
+        else np.array([values[name] for name, _formula in entry.tiling], np.int64).tobytes(),
         tuple(flat_shape if flat_shape and shape == (math.prod(flat_shape),) else shape for shape in outputs),
     )

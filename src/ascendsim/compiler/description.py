@@ -3,10 +3,13 @@
 A formula is a number, the name of a variable, or a list of an operator and its operands.
 """
 
+from itertools import chain
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, model_validator
 from pydantic.alias_generators import to_camel
+
+from ascendsim.compiler.ir.expr import FUNCTIONS
 
 Formula = Any
 
@@ -39,9 +42,32 @@ class Entry(_Fields):
     """None if the kernel has no such parameter."""
     dimensions: dict[str, Dimension] = {}
     broadcasts: list[tuple[Formula, Formula]] = []
-    tiling: dict[str, Formula] | None = None
+    tiling: list[tuple[str, Formula]] | None = None
     """Each is an int64 of the tiling data, and may use those before it."""
     templates: list[str] = []
+
+    @model_validator(mode="after")
+    def _check_formulas(self) -> "Entry":
+        known = set(self.dimensions)
+        for name, formula in self.tiling or ():
+            _check(formula, known)
+            known.add(name)
+        extents = (extent for each in self.parameters for extent in each.shape)
+        for formula in (self.block_dim, self.workspace_bytes or 0, *extents, *chain(*self.broadcasts)):
+            _check(formula, known)
+        return self
+
+
+def _check(formula: Formula, known: set[str]) -> None:
+    if (
+        isinstance(formula, list)
+        and len(formula) == 3 + (formula[:1] == ["select"])
+        and formula[0] in FUNCTIONS
+    ):
+        for operand in formula[1:]:
+            _check(operand, known)
+    elif not isinstance(formula, int) and not (isinstance(formula, str) and formula in known):
+        raise ValueError(f"{formula!r} is no formula")
 
 
 class Description(_Fields):

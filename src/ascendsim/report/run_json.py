@@ -73,7 +73,7 @@ def read_run_json(path: str | os.PathLike[str]) -> Run:
 
     try:
         fields = json.loads(Path(path).read_bytes())
-        if fields["format"] > FORMAT:
+        if int(fields["format"]) > FORMAT:
             raise ValueError(f"it has format {fields['format']}, from a later release of ascendsim")
         launches = list(map(_record_fields, fields["launches"]))
         return TypeAdapter(Run).validate_python({"launches": launches, "findings": fields["findings"]})

@@ -123,7 +123,7 @@ def _entry(
         )
         for number, tensor in enumerate(tensors)
     ]
-    tiling = {name: to_data(scheduled.tiling.get(var, var), names) for var, name in names.items()}
+    tiling = [(name, to_data(scheduled.tiling.get(var, var), names)) for var, name in names.items()]
     return Entry(
         kernel_name=scheduled.kernel.name,
         tiling_key=key,

@@ -53,11 +53,17 @@ class Planner:
         self.stages.append(stage)
 
     def _fuse(self, root: Tensor) -> TileStage:
+        """The stage also stores each output that it can, unless an earlier stage needs that output."""
         fusion = _Fusion(self, root)
+        stage = fusion.stage
         for other in self._outputs:
-            if other not in self._stored and other.kind in _FUSIBLE and fusion.takes(other):
-                self._stored.add(other)
-        return fusion.stage
+            if other not in self._stored and other.kind in _FUSIBLE:
+                fusion.offer(other)
+        for tensor in stage.reads:
+            self.store(tensor)
+        stage.stores[1:] = [each for each in stage.stores[1:] if each[1].tensor not in self._stored]
+        self._stored.update(stage.writes)
+        return stage
 
     def in_two_steps(self, tensor: Tensor) -> Tensor:
         """A long reduction to few results becomes one into a part for each core, and one of the parts."""
@@ -122,10 +128,10 @@ class _Fusion:
         self._places: dict[Tensor, Axes] = {}
         self._store(root, self._axes)
 
-    def takes(self, other: Tensor) -> bool:
+    def offer(self, other: Tensor) -> None:
         """Stores another output too, if it has the root's shape, or is here once for each of its elements."""
         if self.stage.parts is not None:
-            return False
+            return
         axes = self._places.get(other, ())
         kept = set(self.stage.extents) - set(self.stage.reduced)
         is_whole = set(axes) - {None} in (kept, set(self.stage.extents)) and len(axes) == other.ndim
@@ -138,13 +144,12 @@ class _Fusion:
                 and value.access
                 and value.tensor is other
             ):
-                return False
+                return
         elif graph.same_shape(other.shape, self._root.shape) and self._needs_no_other_stage(other):
             axes = self._axes
         else:
-            return False
+            return
         self._store(other, axes)
-        return True
 
     def _needs_no_other_stage(self, other: Tensor) -> bool:
         """An earlier stage for it could depend on this one."""

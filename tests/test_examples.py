@@ -31,9 +31,10 @@ def test_an_example_is_right_and_has_no_findings(example, compiler, tmp_path):
 
 @pytest.mark.parametrize("example", DSL_EXAMPLES, ids=lambda path: path.stem)
 def test_a_dsl_example_is_right_and_has_no_findings(example, tmp_path):
-    command = [ASCENDSIM, "run", "--json", "run.json", "--", sys.executable, "-W", "error", example]
+    command = [ASCENDSIM, "run", "--json", "run.json", example]
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout + result.stderr
     run = json.loads((tmp_path / "run.json").read_text(encoding="utf-8"))
+    assert "Warning" not in result.stderr
     assert run["launches"][0]["kernel"].startswith(example.stem)
     assert run["findings"] == []

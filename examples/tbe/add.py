@@ -1,4 +1,4 @@
-"""z = x + y, as operators are written. Run it with `ascendsim run -- python examples/tbe/add.py`."""
+"""z = x + y, as operators are written. Run it with `ascendsim run examples/tbe/add.py`."""
 
 import numpy as np
 import tbe.dsl as tbe

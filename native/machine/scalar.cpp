@@ -40,6 +40,38 @@ __attribute__((noinline)) void* reach_global(uint64_t address, uint32_t bytes, S
                                  : reinterpret_cast<void*>(address);
 }
 
+// The common cases. The timed ones stand apart, so that an untimed access saves no registers.
+__attribute__((always_inline)) inline void* give_local(Core& core, Operand element, uint32_t bytes,
+                                                       ScalarUse use, const char* file, uint32_t line) {
+  --core.budget;
+  core.memory.mark_written(Space::UB,
+                           element.address + bytes);  // for a read too, which is cheaper than asking
+  if (core.monitor != nullptr) return core.monitor->access_local(element, {bytes, use}, file, line);
+  return core.memory.base(Space::UB) + element.address;
+}
+
+__attribute__((always_inline)) inline void* give_global(Core& core, uint64_t address, uint32_t bytes,
+                                                        ScalarUse use, const char* file, uint32_t line) {
+  --core.budget;
+  if (core.monitor != nullptr) return core.monitor->access_global(address, {bytes, use}, file, line);
+  return reinterpret_cast<void*>(address);
+}
+
+__attribute__((noinline)) void* give_timed_local(Operand element, uint32_t bytes, ScalarUse use,
+                                                 const char* file, uint32_t line) {
+  Core& core = *running_core;
+  return core.timer->count_local(element.tag, {file, line})
+             ? give_local(core, element, bytes, use, file, line)
+             : reach_local(element, bytes, use, file, line);
+}
+
+__attribute__((noinline)) void* give_timed_global(uint64_t address, uint32_t bytes, ScalarUse use,
+                                                  const char* file, uint32_t line) {
+  Core& core = *running_core;
+  return core.timer->count_global(address, {file, line}) ? give_global(core, address, bytes, use, file, line)
+                                                         : reach_global(address, bytes, use, file, line);
+}
+
 }  // namespace
 
 namespace abi {
@@ -47,29 +79,23 @@ namespace abi {
 void* ascendsim_scalar_element(Operand element, uint32_t bytes, ScalarUse use, const char* file,
                                uint32_t line) {
   Core* core = running_core;
-  const uint64_t end = element.address + bytes;
   if (core == nullptr || core->budget <= 0 || element.space != Space::UB ||
-      end > core->memory.capacity(Space::UB) ||
-      (core->timer != nullptr && !core->timer->count_local(element.tag, {file, line}))) [[unlikely]] {
+      element.address + bytes > core->memory.capacity(Space::UB)) [[unlikely]] {
     return reach_local(element, bytes, use, file, line);
   }
-  --core->budget;
-  core->memory.mark_written(Space::UB, end);  // for a read too, which is cheaper than asking
-  if (core->monitor != nullptr) return core->monitor->access_local(element, {bytes, use}, file, line);
-  return core->memory.base(Space::UB) + element.address;
+  if (core->timer != nullptr) return give_timed_local(element, bytes, use, file, line);
+  return give_local(*core, element, bytes, use, file, line);
 }
 
 void* ascendsim_scalar_global(uint64_t address, uint32_t bytes, ScalarUse use, const char* file,
                               uint32_t line) {
   Core* core = running_core;
   if (core == nullptr || core->budget <= 0 || !core->atomics.empty() ||
-      !core->knows_global(address, address + bytes) ||
-      (core->timer != nullptr && !core->timer->count_global(address, {file, line}))) [[unlikely]] {
+      !core->knows_global(address, address + bytes)) [[unlikely]] {
     return reach_global(address, bytes, use, file, line);
   }
-  --core->budget;
-  if (core->monitor != nullptr) return core->monitor->access_global(address, {bytes, use}, file, line);
-  return reinterpret_cast<void*>(address);
+  if (core->timer != nullptr) return give_timed_global(address, bytes, use, file, line);
+  return give_global(*core, address, bytes, use, file, line);
 }
 
 void ascendsim_mark_loop(bool entering) {

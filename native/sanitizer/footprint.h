@@ -100,7 +100,7 @@ class Footprint {
 std::optional<Span> global_bounds(const std::vector<Access>& accesses);
 
 constexpr uint64_t mix(uint64_t hash, uint64_t value) {
-  hash = (hash ^ value) * 0x9e3779b97f4a7c15;
+  hash = (hash * 0xd6e8feb86659fd93 ^ value) * 0x9e3779b97f4a7c15;  // two small numbers must not cancel
   return hash ^ hash >> 32;
 }
 

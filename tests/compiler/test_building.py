@@ -41,6 +41,13 @@ def test_the_files_are_the_vendors_and_launch_on_their_own():
     np.testing.assert_array_equal(output, A + B)
 
 
+def test_the_example_in_the_manual():
+    page = (Path(__file__).parents[2] / "docs/tbe.md").read_text(encoding="utf-8")
+    names = {}
+    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], names)
+    assert not compiler.load("kernel_meta/below_max.o")(names["a"]).max(1).any()
+
+
 def test_msprof_runs_a_built_kernel():
     fields = json.loads(build_add().read_bytes())
     described = [

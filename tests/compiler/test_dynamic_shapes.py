@@ -3,6 +3,7 @@
 import json
 import math
 import random
+import subprocess
 
 import numpy as np
 import pytest
@@ -95,6 +96,32 @@ def test_reductions_and_normalisations(axes):
         ours_below, total = run_clean(kernel, a)
         np.testing.assert_array_equal(ours_below, a - a.max(axes, keepdims=True), err_msg=str(shape))
         np.testing.assert_array_equal(total, np.atleast_1d(a.sum(axes)), err_msg=str(shape))
+
+
+def test_a_classified_reduction_runs_under_msprof(tmp_path):
+    x = {"shape": [-1, -1, -1], "range": [(1, None)] * 3, "dtype": "float32", "rel_pos_to_reduce": "before"}
+    axes = {"shape": [2], "value": [0, 2], "rel_pos_to_reduce": "axis"}
+    ((x, axes),) = classify([x, axes], OpPatternMode.REDUCE, {"keepdims": False})
+    tensor = tvm.placeholder(shape_util.variable_shape([x, axes], op_mode="reduce")[0], "float32", "x")
+    total = tbe.reduce_sum(tensor, axes["value"])
+    config = {"name": "total", "tensor_list": [[tensor, total]], "kernel_meta_parent_dir": tmp_path}
+    kernel, a = compiler.load(tbe.build([tbe.auto_schedule(total)], config)), whole((7, 90, 33))
+    np.testing.assert_array_equal(run_clean(kernel, a)[0], a.sum((0, 2)))
+
+    tiling = kernel.tiling(a.shape)
+    a.tofile(tmp_path / "x.bin")
+    (tmp_path / "tiling.bin").write_bytes(tiling.data)
+    parameters = [
+        {"param_type": "input", "type": "float32", "shape": a.shape, "name": "x", "data_path": "x.bin"},
+        {"param_type": "output", "type": "float32", "shape": tiling.output_shapes[0], "name": "y"},
+        {"param_type": "tiling", "tiling_data_size": len(tiling.data), "tiling_data_path": "tiling.bin"},
+    ]
+    case = {"kernel_name": "total", "tiling_key": tiling.key, "kernel_path": "kernel_meta/total.o"}
+    case |= {"blockdim": tiling.block_dim, "mode": "onboard", "magic": "RT_DEV_BINARY_MAGIC_ELF_AIVEC"}
+    case["test_cases"] = [{"case_name": "case", "param_desc": parameters}]
+    (tmp_path / "case.json").write_text(json.dumps(case), encoding="utf-8")
+    subprocess.run(["msprof", "op", "--config=case.json"], cwd=tmp_path, check=True)
+    np.testing.assert_array_equal(np.fromfile(tmp_path / "msopt_test_result/case/y.bin", "f4"), a.sum((0, 2)))
 
 
 def test_an_extent_as_a_scalar():

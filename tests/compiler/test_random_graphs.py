@@ -7,7 +7,7 @@ from compiler.graphs import Graph
 from compiler.kernels import build, run_clean
 
 
-@pytest.mark.parametrize("seed", [*range(40), 271, 279])
+@pytest.mark.parametrize("seed", [*range(40), 271, 279, 621])
 def test_a_random_graph(seed):
     check(Graph(seed))
 

@@ -106,7 +106,9 @@ def variable_shape(inputs: Sequence[dict[str, Any]], op_mode: str = "elewise") -
     shared: dict[int, Int] = {}
     shapes: list[list[Int]] = []
     columns = [(_ranges(described)[::-1], described.get("mode")) for described in inputs]
-    for ranges, _mode in columns:
+    for (ranges, _mode), described in zip(columns, inputs, strict=True):
+        if described.get("rel_pos_to_reduce") == "axis":
+            continue
         shared |= {back: least for back, (least, most) in enumerate(ranges) if least == most != 1}
     for number, (ranges, mode) in enumerate(columns):
         shape: list[Int] = []

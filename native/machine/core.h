@@ -112,9 +112,15 @@ class Core {
            end <= memory.capacity(Space::UB);
   }
 
-  __attribute__((always_inline)) bool start(const PlainInstruction& instruction) {
+  // `describe` gives the PlainInstruction, which is built only if something watches.
+  __attribute__((always_inline)) bool start(SourceLine source, auto describe) {
+    if (monitor == nullptr && timer == nullptr) {
+      step(source);
+      return true;
+    }
+    const PlainInstruction instruction = describe();
     if (monitor != nullptr && !monitor->admit(instruction)) return false;
-    step(instruction.source);
+    step(source);
     if (timer != nullptr) timer->run(instruction);
     return true;
   }

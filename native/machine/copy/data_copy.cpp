@@ -68,9 +68,13 @@ void abi::ascendsim_copy(const Copy* record) {
   const bool plain = !core.is_cube() && inwards != (dst.space == Space::GM) && bytes % kBlockBytes == 0 &&
                      core.is_idle(inwards ? Pipe::MTE2 : Pipe::MTE3) && !core.atomic_mode.enabled() &&
                      core.admits(src, bytes) && core.admits(dst, bytes);
-  if (!plain ||
-      !core.start({kDataCopy, header, inwards ? Pipe::MTE2 : Pipe::MTE3, Use::Write, 1, bytes, &dst, {&src}}))
-    return issue_copy(core, *record);
+  const auto describe = [&] {
+    const Pipe pipe = inwards ? Pipe::MTE2 : Pipe::MTE3;
+    return PlainInstruction{
+        kDataCopy,    record->header,          pipe,           Use::Write, 1, record->bytes,
+        &record->dst, {&record->src, nullptr}, CostClass::Copy};
+  };
+  if (!plain || !core.start(header, describe)) return issue_copy(core, *record);
   if (inwards) core.memory.mark_written(Space::UB, dst.address + bytes);
   if (bytes >= kPrefetchBytes)
     return copy_ahead(core.data(dst), core.data(src), bytes, core.data(inwards ? src : dst));

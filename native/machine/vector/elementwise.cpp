@@ -84,16 +84,18 @@ ASCENDSIM_HOT bool run_plainly(Core& core, const abi::Elementwise& record, const
     if (!apart || src.dtype != dst.dtype || src.space != Space::UB || !core.admits(src, bytes)) return false;
     run.sources[i] = core.data(src);
   }
-  if (!core.start({record.call.name,
-                   record.header,
-                   Pipe::V,
-                   row.accumulates ? Use::Update : Use::Write,
-                   row.sources,
-                   bytes,
-                   &dst,
-                   {&record.src0.tensor, &record.src1.tensor},
-                   cost_of(record.op, row)}))
-    return false;
+  const auto describe = [&] {
+    return PlainInstruction{record.call.name,
+                            record.header,
+                            Pipe::V,
+                            row.accumulates ? Use::Update : Use::Write,
+                            row.sources,
+                            bytes,
+                            &dst,
+                            {&record.src0.tensor, &record.src1.tensor},
+                            cost_of(record.op, row)};
+  };
+  if (!core.start(record.header, describe)) return false;
   core.vector.reset_mask();
   core.memory.mark_written(Space::UB, dst.address + bytes);
   row.loops[index_of(dst.dtype)](run);

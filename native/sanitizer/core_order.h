@@ -35,10 +35,10 @@ class View {
 
 struct Signal {
   View::Pointer view;
-  uint32_t core;
+  uint32_t core = 0;
   Clock clock;  // of that core, beyond the view
   SourceLine source;
-  uint32_t block;
+  uint32_t block = 0;
   uint64_t count = 1;
 };
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from ascendsim.chips import Chip, find_chip
 from ascendsim.report.records import READ_ERRORS, Launch, RecordError, reason_of
@@ -168,9 +168,6 @@ class Profile(_Model):
 def read_profile(path: Path) -> Profile:
     try:
         return Profile.model_validate(json.loads(path.read_bytes().decode("utf-8-sig", errors="replace")))
-    except ValidationError as error:
-        first = error.errors()[0]
-        reason = f"{'.'.join(map(str, first['loc'])) or 'its content'}: {first['msg']}"
     except READ_ERRORS as error:
         reason = reason_of(error)
     raise RecordError(f"{path}: cannot read this profile: {reason}")

@@ -24,6 +24,11 @@ READ_ERRORS = (ValueError, KeyError, TypeError, AttributeError, RecursionError)
 
 
 def reason_of(error: Exception) -> str:
+    from pydantic import ValidationError
+
+    if isinstance(error, ValidationError):
+        first = error.errors()[0]
+        return f"{'.'.join(map(str, first['loc'])) or 'its content'}: {first['msg']}"
     return f"it lacks the field {error}" if isinstance(error, KeyError) else str(error)
 
 

@@ -69,7 +69,7 @@ def _launch_fields(launch: Launch) -> dict[str, Any]:
 
 
 def read_run_json(path: str | os.PathLike[str]) -> Run:
-    from pydantic import TypeAdapter, ValidationError
+    from pydantic import TypeAdapter
 
     try:
         fields = json.loads(Path(path).read_bytes())
@@ -77,9 +77,6 @@ def read_run_json(path: str | os.PathLike[str]) -> Run:
             raise ValueError(f"it has format {fields['format']}, from a later release of ascendsim")
         launches = list(map(_record_fields, fields["launches"]))
         return TypeAdapter(Run).validate_python({"launches": launches, "findings": fields["findings"]})
-    except ValidationError as error:
-        first = error.errors()[0]
-        reason = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
     except READ_ERRORS as error:
         reason = reason_of(error)
     raise RecordError(f"{path} is not the JSON file of `ascendsim run`: {reason}")
